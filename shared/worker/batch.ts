@@ -4,8 +4,7 @@ import sqsPartialBatchFailure from '@middy/sqs-partial-batch-failure';
 import { Problem, Superseded } from '../base/errors.ts';
 import type { Logger } from '../base/log.ts';
 import type { Handler } from '../contract/function.ts';
-import type { Cluster, FindCluster } from '../fleet/cluster.ts';
-import { notEnabled } from '../fleet/cluster.ts';
+import { type Cluster, type FindCluster, notEnabled } from '../fleet/cluster.ts';
 import { describe } from '../objects/object.ts';
 import {
   type BatchHandler,
@@ -19,6 +18,7 @@ import { readControls } from './controls.ts';
 import { FailureLog } from './failure-log.ts';
 import { type Outcome, Overdue } from './outcome.ts';
 import { checkSender, checkSubject, senderOf } from './task-checks.ts';
+import { Turns } from './turns.ts';
 
 export interface BatchOptions {
   findCluster: FindCluster;
@@ -38,6 +38,7 @@ const REPORTING_MARGIN_MS = 1000;
 /** The one way into a function, from Lambda, `stowage work` and `stowage run` alike. */
 export function batchHandler(handler: Handler, options: BatchOptions): BatchHandler {
   const workers = new WeakMap<Cluster, ClusterWorker>();
+  const turns = new Turns();
   const failures = new FailureLog(options.log.child({ function: handler.name }));
 
   async function handleTask(task: Task, outcome: Outcome, log: Logger, signal: AbortSignal): Promise<void> {
@@ -65,20 +66,20 @@ export function batchHandler(handler: Handler, options: BatchOptions): BatchHand
     await worker.handle(task, { log, signal, dryRun, sentAt, onWrite: () => outcome.writes++ });
   }
 
-  async function handleRecord(record: TaskRecord, deadlineMs: number): Promise<void> {
+  async function handleRecord(record: TaskRecord, deadline: number): Promise<void> {
     const outcome: Outcome = { function: handler.name, record, writes: 0 };
     let log: Logger | undefined;
     try {
       const task = decodeTask(record.body);
       const { cluster, object } = task;
-      const taskLog = options.log.child({
-        cluster,
-        function: handler.name,
-        object: describe(object.kind, object),
-      });
+      const subject = describe(object.kind, object);
+      const taskLog = options.log.child({ cluster, function: handler.name, object: subject });
       outcome.task = task;
       log = taskLog;
-      await withDeadline(deadlineMs, (signal) => handleTask(task, outcome, taskLog, signal));
+      // The sender isn't checked yet, so its tasks may only take the place of its own.
+      await turns.take(`${senderOf(record)} ${subject} ${cluster}`, () =>
+        withDeadline(deadline - Date.now(), (signal) => handleTask(task, outcome, taskLog, signal)),
+      );
     } catch (error) {
       outcome.error = error;
       if (error instanceof Superseded) return log?.debug(error.message);
@@ -92,8 +93,8 @@ export function batchHandler(handler: Handler, options: BatchOptions): BatchHand
   const handleBatch = (...[{ Records }, lambda]: Parameters<BatchHandler>): Promise<unknown> => {
     const remaining =
       (lambda?.getRemainingTimeInMillis?.() ?? Number.POSITIVE_INFINITY) - REPORTING_MARGIN_MS;
-    const deadlineMs = Math.min(TASK_DEADLINE_MS, remaining);
-    return Promise.allSettled(Records.map((record) => handleRecord(record, deadlineMs)));
+    const deadline = Date.now() + Math.min(TASK_DEADLINE_MS, remaining);
+    return Promise.allSettled(Records.map((record) => handleRecord(record, deadline)));
   };
 
   // Middy's own early timeout would fail every record of a batch for one slow neighbour.
@@ -109,7 +110,7 @@ function withDeadline(deadlineMs: number, work: (signal: AbortSignal) => Promise
   setMaxListeners(0, controller.signal);
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
-      controller.abort(new Overdue(`not done within ${deadlineMs} ms`));
+      controller.abort(new Overdue(`not done within ${Math.round(deadlineMs / 1000)} s`));
       reject(controller.signal.reason);
     }, deadlineMs);
     work(controller.signal)

@@ -84,6 +84,40 @@ it.each([
   expect(await failures([task('x')])).toEqual(failed);
 });
 
+it("runs one of an object's tasks at a time, and of those that wait only the last", async () => {
+  vi.useFakeTimers();
+  const started = [];
+  const { failures } = setUp(async ({ object }) => {
+    started.push(object.uid);
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+  });
+  const of = (name, uid) => task(name, { object: { kind: 'StorageClass', name, uid } });
+  const stranger = [of('x', 'forged'), 'ROLEb'];
+  const results = [
+    [of('x', 'first')],
+    [of('x', 'second'), of('y', 'other')],
+    [of('x', 'third'), stranger],
+  ].map((batch) => failures(batch));
+  await vi.advanceTimersByTimeAsync(500);
+  expect(started).toEqual(['first', 'other']);
+  await vi.advanceTimersByTimeAsync(2000);
+  expect(started).toEqual(['first', 'other', 'third']);
+  expect(await Promise.all(results)).toEqual([[], [], [1]]);
+});
+
+it("starts an object's next task once one that hangs is overdue", async () => {
+  vi.useFakeTimers();
+  let calls = 0;
+  const { failures } = setUp(async () => {
+    if (calls++ === 0) await new Promise(() => {});
+  });
+  const hanging = failures([task('x')]);
+  await vi.advanceTimersByTimeAsync(5000);
+  const next = failures([task('x')]);
+  await vi.advanceTimersByTimeAsync(21_000);
+  expect([await hanging, await next]).toEqual([[0], []]);
+});
+
 it("fails an unreachable cluster's tasks at once for a while, and no other's", async () => {
   vi.useFakeTimers();
   const tried = [];
