@@ -19,10 +19,11 @@ import {
   storageClasses,
 } from '../../shared/objects/resources.ts';
 import { PATIENCE_MS } from '../node/harness/objects.ts';
+import { startWebServer } from '../node/restore/web.ts';
 import { projectPath } from '../support/aws.ts';
 import { claim, storageClass } from '../support/objects.ts';
 import { REGISTRY, startFleet } from './fleet.ts';
-import { HELD_IN, HOLDING_POLICY, startRun, startServer } from './runs.ts';
+import { HELD_IN, HOLDING_POLICY, startRun } from './runs.ts';
 
 const release = inject('release');
 const ALLOW_CLONE = 'storageclass.kubesphere.io/allow-clone';
@@ -96,7 +97,7 @@ async function useDatabases() {
 }
 
 async function useRuns() {
-  await Promise.all([startServer(ns, 'web'), startServer(ns, 'archive')]);
+  await Promise.all([startWebServer(ns, 'web'), startWebServer(ns, 'archive')]);
   const done = { passed: { of: 'archive' }, kept: { spec: { cleanup: false } } };
   const wanted = [
     ...Object.entries(done).map(([name, options]) => [name, 'Done', options]),

@@ -2,13 +2,11 @@ import * as z from 'zod';
 import { messageOf, Problem, parseOrExplain } from '../../../shared/base/errors.ts';
 import { asJson } from '../../../shared/base/json.ts';
 import { expandedSize, fromYaml } from '../../../shared/base/yaml.ts';
-import { isRecord } from '../../../shared/objects/merge-patch.ts';
+import { type Fields, isRecord } from '../../../shared/objects/merge-patch.ts';
 import type { Manifest } from '../../../shared/objects/object.ts';
 import type { Labels } from '../../../shared/objects/selectors.ts';
 import type { Kustomization } from '../strategy-schema.ts';
 import { strategicMerge } from './strategic-merge.ts';
-
-type Fields = Record<string, unknown>;
 
 // A path steps through lists. Its steps after "+" are created where missing.
 

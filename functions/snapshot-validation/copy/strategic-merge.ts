@@ -1,6 +1,4 @@
-import { isRecord } from '../../../shared/objects/merge-patch.ts';
-
-type Fields = Record<string, unknown>;
+import { type Fields, isRecord } from '../../../shared/objects/merge-patch.ts';
 
 const MAX_DEPTH = 64;
 

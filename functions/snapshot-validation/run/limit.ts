@@ -44,7 +44,7 @@ export async function takePlace(visit: Visit, snapshots: PinnedSnapshot[]): Prom
       `the ConfigMap ${keyOf(HOLDER_LIST)} is missing`,
       'apply stowage install again',
     );
-  let holders = parseJson(Holders, list.data.runs ?? '') ?? [];
+  let holders = holdersIn(list);
   if (holders.some((holder) => holder.uid === uid)) return undefined;
 
   const queueBehind = (all: Holders): [reason: string, message: string] | undefined => {
@@ -68,7 +68,11 @@ export async function takePlace(visit: Visit, snapshots: PinnedSnapshot[]): Prom
 
 /** The runs that have taken a place, and may since have ended. */
 export async function holdersOf(reader: Reader): Promise<Holders> {
-  return parseJson(Holders, (await reader.get(ConfigMapData, HOLDER_LIST))?.data.runs ?? '') ?? [];
+  return holdersIn(await reader.get(ConfigMapData, HOLDER_LIST));
+}
+
+function holdersIn(list: { data: Record<string, string> } | undefined): Holders {
+  return parseJson(Holders, list?.data.runs ?? '') ?? [];
 }
 
 async function hasEnded(reader: Reader, holder: Holders[number]): Promise<boolean> {

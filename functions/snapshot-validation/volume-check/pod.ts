@@ -1,3 +1,4 @@
+import type { Fields } from '../../../shared/objects/merge-patch.ts';
 import type { Manifest } from '../../../shared/objects/object.ts';
 import { jobs } from '../../../shared/objects/resources.ts';
 import { suspendedJobSpec } from '../../../shared/workloads/jobs.ts';
@@ -28,8 +29,6 @@ export interface Copy {
   name: string;
   isBlock: boolean;
 }
-
-type Fields = Record<string, unknown>;
 
 function pick(object: unknown, fields: string[]): Fields {
   return Object.fromEntries(Object.entries(object ?? {}).filter(([field]) => fields.includes(field)));

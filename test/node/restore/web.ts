@@ -35,10 +35,9 @@ export const patching = (spec) => ({
   },
 });
 
-/** A small web server with a snapshot. `start` runs a strategy whose check, unless changed, fetches from the copy. */
-export async function openWeb(cluster) {
-  const ns = await cluster.newNamespace();
-  const [metadata, labels] = [{ name: 'web' }, { app: 'web' }];
+/** A StatefulSet that serves one file from its claim, and a snapshot of that. All are called `name`. */
+export async function startWebServer(ns, name) {
+  const [metadata, labels] = [{ name }, { app: name }];
   const container = script('web', SERVER, { volumeMounts: [{ name: 'data', mountPath: '/data' }] });
   const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
   await ns.apply(
@@ -53,9 +52,15 @@ export async function openWeb(cluster) {
       },
     },
   );
-  await ns.waitFor(pods, 'web-0', isReady);
-  await ns.exec('web-0', 'until [ -s /data/file ]; do sleep 0.1; done; sync -f /data');
-  await ns.snapshot('data-web-0');
+  await ns.waitFor(pods, `${name}-0`, isReady);
+  await ns.exec(`${name}-0`, 'until [ -s /data/file ]; do sleep 0.1; done; sync -f /data');
+  await ns.snapshot(`data-${name}-0`, name);
+}
+
+/** A small web server with a snapshot. `start` runs a strategy whose check, unless changed, fetches from the copy. */
+export async function openWeb(cluster) {
+  const ns = await cluster.newNamespace();
+  await startWebServer(ns, 'web');
   const additionalResources = [{ kind: 'Service', name: 'web' }];
   const usual = strategyFor(
     ns.name,
