@@ -161,7 +161,8 @@ async function addRuns(
       return ((await request.admitsSibling?.(claim)) ?? true) ? [name] : [];
     });
     const siblings = (await Promise.all(joining)).flat();
-    survey.runs.push(...runsFor(namespace, [...claims, ...siblings], user, snapshotsOf, request));
+    // Sorted, so that the run is the same whichever of them was asked for first.
+    survey.runs.push(...runsFor(namespace, [...claims, ...siblings].sort(), user, snapshotsOf, request));
   }
 }
 
