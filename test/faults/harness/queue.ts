@@ -21,7 +21,8 @@ export class Queue {
   nextSkewMs = () => 0;
   #trial;
   #slots = pLimit(MAX_AT_ONCE);
-  #workers = new Map();
+  /** Each is `{ functionName, worker, isBusy }`. */
+  #workers = [];
   closed = false;
 
   constructor(trial) {
@@ -47,20 +48,24 @@ export class Queue {
 
   /** All that they had in memory goes, and whatever they were doing stops at its next request. */
   crashWorkers() {
-    for (const worker of this.#workers.values()) worker.alive = false;
-    this.#workers.clear();
+    for (const { worker } of this.#workers.splice(0)) worker.alive = false;
   }
 
   close() {
     this.closed = true;
   }
 
-  #workerFor(functionName) {
+  /** As in Lambda, a busy worker gets no second task. It would make two tasks for one object take turns. */
+  async #handle(functionName, task) {
     const { rig, scenario } = this.#trial;
     const trial = functionName === scenario.function ? this.#trial : undefined;
-    if (!this.#workers.has(functionName))
-      this.#workers.set(functionName, new Worker(rig, functionName, trial));
-    return this.#workers.get(functionName);
+    const idle = this.#workers.find((each) => each.functionName === functionName && !each.isBusy);
+    const chosen = idle ?? { functionName, worker: new Worker(rig, functionName, trial) };
+    if (!idle) this.#workers.push(chosen);
+    chosen.isBusy = true;
+    const outcome = await chosen.worker.handle(task, this.nextSkewMs());
+    chosen.isBusy = false;
+    return outcome;
   }
 
   async #deliver(functionName, task, lose) {
@@ -68,7 +73,7 @@ export class Queue {
     let failed = true;
     for (let delivery = 0; failed && delivery < MAX_DELIVERIES && !this.closed; delivery++) {
       if (delivery > 0) await sleep(FIRST_REDELIVERY_MS * 2 ** (delivery - 1));
-      const outcome = await this.#slots(() => this.#workerFor(functionName).handle(task, this.nextSkewMs()));
+      const outcome = await this.#slots(() => this.#handle(functionName, task));
       if (outcome.error) this.#trial.note(`${functionName} failed: ${outcome.error.message}`);
       ({ failed } = outcome);
     }

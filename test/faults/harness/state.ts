@@ -2,8 +2,9 @@
 const INCIDENTAL = new Set([
   ...['apiVersion', 'resourceVersion', 'managedFields', 'generation', 'clusterIP', 'clusterIPs'],
   ...['pv.kubernetes.io/bound-by-controller', 'uniqueId', 'restoreSeconds', 'snapshotAgeSeconds'],
-  // In a failed run's evidence: a generated name, and events that Kubernetes records in its own time.
-  ...['pod', 'events'],
+  // In a failed run's evidence: a generated name, events that Kubernetes records in its own time, and a log that
+  // is asked for only once.
+  ...['pod', 'events', 'tail'],
   // Whether a run had to queue, or saw its check at work, and when the driver cut each snapshot.
   ...['provenAt', 'startedAt', 'spreadSeconds', 'creationTime'],
   // What a run that is created again has learned from its first life.
@@ -55,7 +56,7 @@ export function stateOf(trial) {
   const lines = [
     ...objects.flatMap(linesFor),
     ...trial.disks().flatMap((disk) => [...leaves(disk, `Disk ${disk.name}`)]),
-  ];
+  ].filter((line) => !trial.scenario.incidental?.test(line));
   return anonymous(lines.join('\n'), trial.name, nameOfUid).split('\n');
 }
 

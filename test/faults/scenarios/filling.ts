@@ -35,6 +35,8 @@ const retried = {
 
 const repaired = {
   name: 'bad image',
+  // A handler that reads the Job before its deletion, and its pod after, counts the new try as a restart.
+  incidental: /restartCount|pod\.restarts/,
   steps: [
     importing('bad image', reports('ImportFailed')),
     {
