@@ -9,14 +9,14 @@ import { serveFiles } from '../../node/harness/web-server.ts';
 import { eventually } from '../patience.ts';
 
 const MIB = 2 ** 20;
-const AS_QEMU = { securityContext: { runAsUser: 107, runAsGroup: 107 } };
+/** As QEMU's user. A restart of the kubelet may break off its start. */
+const READER = { securityContext: { runAsUser: 107, runAsGroup: 107 }, restartPolicy: 'OnFailure' };
 const STORAGE = {
   accessModes: ['ReadWriteOnce'],
   volumeMode: 'Filesystem',
   resources: { requests: { storage: '32Mi' } },
 };
 
-const endOf = ({ status }) => status.containerStatuses?.[0].state.terminated;
 const dataVolume = (name, source) => ({
   ...typeOf(dataVolumes),
   metadata: { name },
@@ -52,11 +52,11 @@ export async function openLibrary(cluster) {
     });
     // A pod's log can't be read while the kubelet is down.
     const script = 'sha256sum < /data/disk.img > /dev/termination-log';
-    await team.apply(podManifest(name, { script, claims: { '/data': name }, spec: AS_QEMU }));
+    await team.apply(podManifest(name, { script, claims: { '/data': name }, spec: READER }));
     const { message } = await eventually(`the reader of ${name}`, async () => {
-      const pod = await team.get(pods, name);
-      assert.ok(endOf(pod), `it is ${pod.status.phase}`);
-      return endOf(pod);
+      const { phase, containerStatuses } = (await team.get(pods, name)).status;
+      assert.equal(phase, 'Succeeded', JSON.stringify(containerStatuses));
+      return containerStatuses[0].state.terminated;
     });
     assert.equal(message, `${digest}  -\n`, `the clone ${name} was called ready, and reads as ${message}`);
     await team.remove(pods, name);
