@@ -15,6 +15,7 @@ export { type Lessons, lessonsOf } from './run/lessons.ts';
 export { holdersOf } from './run/limit.ts';
 export { Run, type RunStatus, type SetChoice } from './run-schema.ts';
 export { Settings, StatefulSet } from './schema.ts';
-export { SnapshotClass, takenName } from './snapshots/taken.ts';
+export { SnapshotClass } from './snapshots/classes.ts';
+export { takenName } from './snapshots/taken.ts';
 export { Strategy } from './strategy-schema.ts';
 export { type Named, type Survey, surveyVolumes } from './volume-check/survey.ts';

@@ -1,7 +1,7 @@
 import { CHECKS, type CheckName } from './catalogue.ts';
 import { CHECK_FUNCTIONS } from './scripts.ts';
 
-export interface CheckSetting {
+interface CheckSetting {
   /** The folder in which each volume is a folder or a device, named by its number. */
   volumes: string;
   scratch: string;

@@ -110,6 +110,7 @@ export function takeCensus(
   return { census, work };
 }
 
+/** One ended run of each namespace that has nothing left to test, or whose ended runs are many or have waited long. */
 function readyToClose(runs: PolicyView['runs'], unfinished: CoveredVolume[], now: Date): Refs {
   const busy = new Set(unfinished.map(({ ref }) => ref.namespace));
   const ended = runs.filter(({ stage }) => stage === 'ended');

@@ -40,7 +40,7 @@ export function unchangedAmong(judged: Snapshot[], latest: (Snapshot | undefined
   return judged.filter(({ metadata }) => versions.get(metadata.uid) === metadata.resourceVersion);
 }
 
-export interface Retention {
+interface Retention {
   policyUid: string;
   claim: string;
   claimUid: string;

@@ -28,8 +28,11 @@ interface Look {
   facts: PolicyFacts;
   /** How many more runs it may have. */
   room: number;
+  /** No census is taken before this. */
   restsUntil: number;
+  /** When to take the next, even if nothing changes. */
   againAt: number;
+  /** When the policy's last task was sent. */
   sentAt: number;
   /** How often each claim has been sent in this turn. */
   offers: Map<string, number>;
@@ -66,6 +69,7 @@ export function policyTriggers(
     // While Velero can't be read, nothing is due but the next try.
     const retryAt = Date.parse(status.velero?.nextCheck ?? '');
     if (retryAt > now.getTime()) work.due = [];
+    // For each run that counts against RUNS_PER_PLACE, when it stops counting.
     const countedUntil = view.runs
       .filter((run) => isOpen(run) && !run.awaitsNeighbour)
       .map(({ awaitsSnapshotsSince = Number.POSITIVE_INFINITY }) => awaitsSnapshotsSince + SLOW_SNAPSHOT_MS)

@@ -21,15 +21,9 @@ import type { SnapshotSource } from '../planner.ts';
 import { claimLabel, claimUidsIn, POLICY_LABEL, TAKEN_BY_LABEL, takenForPolicy } from '../policy-labels.ts';
 import type { Run } from '../run-schema.ts';
 import type { Visit } from '../step.ts';
+import { defaultOrFirst, SnapshotClass } from './classes.ts';
 import { MAX_ERROR_LENGTH, pinAll } from './existing.ts';
-import {
-  defaultOrFirst,
-  isPastPatience,
-  readSource,
-  SnapshotClass,
-  type Taking,
-  takenSnapshots,
-} from './taken.ts';
+import { isPastPatience, readSource, type Taking, takenSnapshots } from './taken.ts';
 
 const API = 'groupsnapshot.storage.k8s.io/v1';
 const DEFAULT_GROUP_CLASS_KEY = 'groupsnapshot.storage.kubernetes.io/is-default-class';

@@ -1,9 +1,10 @@
+// The label and annotations that a snapshot gets when it passes.
+
 import * as z from 'zod';
 import { isRecord } from '../../../shared/objects/merge-patch.ts';
 import { Stored, shape } from '../../../shared/objects/object.ts';
 import { volumes } from '../../../shared/objects/resources.ts';
-import type { Labels } from '../../../shared/objects/selectors.ts';
-import { MAX_LABEL_LENGTH } from '../../../shared/objects/selectors.ts';
+import { type Labels, MAX_LABEL_LENGTH } from '../../../shared/objects/selectors.ts';
 import { derivedName } from '../names.ts';
 import type { PinnedSnapshot } from '../run-schema.ts';
 

@@ -22,7 +22,7 @@ export interface Candidate {
 }
 
 /** One snapshot per claim, in the order of the claims. */
-export type SnapshotSet = Candidate[];
+type SnapshotSet = Candidate[];
 
 export function candidateOf({ metadata, spec, status }: Snapshot): Candidate {
   const { labels = {} } = metadata;
@@ -33,11 +33,11 @@ export function candidateOf({ metadata, spec, status }: Snapshot): Candidate {
     group: status.volumeGroupSnapshotName ?? labels[CLOUDNATIVE_PG_BACKUP],
     time: Date.parse(status.creationTime ?? metadata.creationTimestamp ?? '') || 0,
     ready: status.readyToUse === true && !metadata.deletionTimestamp,
-    isTemporary: labels[RUN_LABEL] !== undefined || isVolSyncs(labels),
+    isTemporary: labels[RUN_LABEL] !== undefined || isVolSyncTemporary(labels),
   };
 }
 
-function isVolSyncs(labels: Labels): boolean {
+function isVolSyncTemporary(labels: Labels): boolean {
   const isItsOwn =
     labels['app.kubernetes.io/created-by'] === 'volsync' || 'volsync.backube/cleanup' in labels;
   return isItsOwn && !('volsync.backube/do-not-delete' in labels);

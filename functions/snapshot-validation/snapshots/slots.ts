@@ -13,7 +13,7 @@ export interface Layout {
 }
 
 /** One claim of one replica. */
-export interface Slot {
+interface Slot {
   template: string;
   claim: string;
   ordinal: number;

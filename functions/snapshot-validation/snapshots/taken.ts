@@ -1,12 +1,9 @@
-import * as z from 'zod';
 import { Problem } from '../../../shared/base/errors.ts';
 import { type Kube, sameObject } from '../../../shared/kube/client.ts';
 import { getNamed, type Reader } from '../../../shared/kube/reader.ts';
-import { type Manifest, type Metadata, Stored, shape, typeOf } from '../../../shared/objects/object.ts';
+import { type Manifest, type Metadata, type Stored, typeOf } from '../../../shared/objects/object.ts';
 import { isControlledBy } from '../../../shared/objects/owners.ts';
-import { snapshotClasses } from '../../../shared/objects/resources.ts';
 import { Claim, Snapshot, Volume } from '../../../shared/objects/storage.ts';
-import { DEFAULT_SNAPSHOT_CLASS_KEY } from '../../../shared/objects/storage-classes.ts';
 import { createOrFind } from '../../../shared/workloads/children.ts';
 import { derivedName } from '../names.ts';
 import { type Owner, ownedMetadata } from '../ownership.ts';
@@ -15,16 +12,12 @@ import { POLICY_LABEL, takenForPolicy } from '../policy-labels.ts';
 import type { Run } from '../run-schema.ts';
 import type { Visit } from '../step.ts';
 import type { VolumeCheckSpec } from '../volume-check-schema.ts';
+import { defaultOrFirst, SnapshotClass } from './classes.ts';
 import { pinAll, whyUnready } from './existing.ts';
 import { driverOf } from './volume-driver.ts';
 
 /** The snapshot controller retries after an error, so one must last before it ends the run. */
 const PATIENCE_MS = 60_000;
-
-export const SnapshotClass = shape(
-  snapshotClasses,
-  Stored.extend({ driver: z.string(), deletionPolicy: z.string() }),
-);
 
 export type Taking = NonNullable<VolumeCheckSpec['takeSnapshot']>;
 
@@ -73,10 +66,12 @@ export function takenSnapshots(taking: Taking): SnapshotSource {
   };
 }
 
+/** Whether a snapshot or group is old enough for its error to count. */
 export function isPastPatience({ metadata }: Stored): boolean {
   return Date.now() - Date.parse(metadata.creationTimestamp ?? '') > PATIENCE_MS;
 }
 
+/** Guesses from its name that a claim holds a database's log. */
 function isLog(claim: string): boolean {
   return /(^|-)(wal|pgwal|redo|logs?|journal)(-|$)/.test(claim);
 }
@@ -164,12 +159,4 @@ export async function removeTakenSnapshots(
     if (metadata && isControlledBy(metadata, run) && !metadata.deletionTimestamp)
       await kube.delete(Snapshot, sameObject(metadata));
   }
-}
-
-/** `key` is the annotation that marks a default among this kind of class. */
-export function defaultOrFirst<T extends Stored>(
-  classes: T[],
-  key = DEFAULT_SNAPSHOT_CLASS_KEY,
-): T | undefined {
-  return classes.find(({ metadata }) => metadata.annotations?.[key] === 'true') ?? classes[0];
 }

@@ -23,7 +23,7 @@ export async function newestBackup(kube: Kube, { namespace, schedule }: VeleroSo
     });
 
   all.sort((a, b) => startOf(b).localeCompare(startOf(a)));
-  const newest = all.find((backup) => isCompleted(backup) && !isSynced(backup));
+  const newest = all.find(isTestable);
   if (newest) return newest;
   const none = `Velero has no Completed backup ${schedule ? `of the schedule ${schedule} ` : ''}in ${namespace}`;
   const [latest] = all;
@@ -49,8 +49,9 @@ export async function newestBackup(kube: Kube, { namespace, schedule }: VeleroSo
       );
 }
 
-export function isCompleted({ metadata, status }: Backup): boolean {
-  return status.phase === 'Completed' && !metadata.deletionTimestamp;
+/** It is complete, is not being deleted, and was made by this cluster's Velero. */
+export function isTestable(backup: Backup): boolean {
+  return backup.status.phase === 'Completed' && !backup.metadata.deletionTimestamp && !isSynced(backup);
 }
 
 export function startOf({ metadata, status }: Backup): string {

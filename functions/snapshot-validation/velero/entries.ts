@@ -118,8 +118,8 @@ function whyNone(entry: Entry | undefined, claim: string, backup: string): Probl
 }
 
 /**
- * The same, if it is of the very volume that the claim has now. A namespace or claim made again under its old name may
- * be somebody else's, so any other snapshot is not even mounted.
+ * Like `snapshotAmong`, but only a snapshot of the very volume that the claim has now. A namespace or claim made again
+ * under its old name may be somebody else's, so any other snapshot is not even mounted.
  */
 export function snapshotOfVolume(
   entries: Entry[],

@@ -15,13 +15,15 @@ import { createOrFind } from '../../../shared/workloads/children.ts';
 import { RUN_LABEL } from '../names.ts';
 import { type Owner, ownedMetadata, ownedObject } from '../ownership.ts';
 import { Run } from '../run-schema.ts';
-import { defaultOrFirst, SnapshotClass, takenName } from '../snapshots/taken.ts';
+import { defaultOrFirst, SnapshotClass } from '../snapshots/classes.ts';
+import { takenName } from '../snapshots/taken.ts';
 import { isOver } from '../step.ts';
 import type { BackedUp } from './entries.ts';
 
 /** A content can have no owner in a namespace, so this names its run. */
 const RUN_ANNOTATION = `${RUN_LABEL}-name`;
-const VELEROS_CLASS = 'velero.io/csi-volumesnapshot-class';
+/** On the VolumeSnapshotClass that Velero is to use for a driver. */
+const PREFERRED_CLASS_LABEL = 'velero.io/csi-volumesnapshot-class';
 
 const Content = shape(
   snapshotContents,
@@ -85,8 +87,8 @@ export async function importSnapshot(
 /** Some drivers find their credentials through the class. This is the order in which Velero chooses one. */
 async function classFor(reader: Reader, driver: string): Promise<string | undefined> {
   const classes = (await reader.list(SnapshotClass)).filter((each) => each.driver === driver);
-  const veleros = classes.find(({ metadata }) => metadata.labels?.[VELEROS_CLASS] !== undefined);
-  return (veleros ?? defaultOrFirst(classes))?.metadata.name;
+  const preferred = classes.find(({ metadata }) => metadata.labels?.[PREFERRED_CLASS_LABEL] !== undefined);
+  return (preferred ?? defaultOrFirst(classes))?.metadata.name;
 }
 
 function isRetainedFor({ metadata, spec }: Content, runUid: string): boolean {
@@ -117,7 +119,7 @@ async function removeContent(kube: Kube, { metadata }: Content): Promise<void> {
   if (!metadata.deletionTimestamp) await kube.delete(Content, metadata);
 }
 
-/** Those that a stalled worker made after the end, or whose run was deleted without its finalizer. */
+/** Removes contents that a stalled worker made after their run's end, or whose run was deleted without its finalizer. */
 export async function removeOrphanedContents(kube: Kube): Promise<void> {
   const removing = (await kube.list(Content, { labels: { [RUN_LABEL]: true } })).map(async (content) => {
     const { labels, annotations } = content.metadata;

@@ -10,7 +10,7 @@ import { whyUnready } from '../snapshots/existing.ts';
 import { unbound } from '../snapshots/taken.ts';
 import type { Visit } from '../step.ts';
 import type { BackupRef } from '../velero-schema.ts';
-import { isCompleted, isSynced, startOf } from './backups.ts';
+import { isTestable, startOf } from './backups.ts';
 import { type BackedUp, snapshotOfVolume } from './entries.ts';
 import { importSnapshot } from './imported.ts';
 import { Backup } from './kinds.ts';
@@ -55,7 +55,7 @@ export function veleroSnapshots(ref: BackupRef): SnapshotSource {
       const obstacles: string[] = [];
       // One by one, so that none is still being created when another's failure ends the run.
       for (const found of await Promise.all(finding)) {
-        const pinned = await pin(visit, ref, found);
+        const pinned = await importAndPin(visit, ref, found);
         if (typeof pinned === 'string') obstacles.push(pinned);
         else snapshots.push(pinned);
       }
@@ -68,7 +68,7 @@ async function readBackup(reader: Reader, { namespace, backup: name }: BackupRef
   const backup = await getNamed(reader, Backup, { namespace, name }).catch((error: unknown) => {
     throw asObstacle(error, namespace);
   });
-  if (backup && isCompleted(backup) && !isSynced(backup)) return backup;
+  if (backup && isTestable(backup)) return backup;
   throw new Problem(
     'NoBackup',
     `Velero has no Completed backup ${name} of this cluster in ${namespace}`,
@@ -76,8 +76,8 @@ async function readBackup(reader: Reader, { namespace, backup: name }: BackupRef
   );
 }
 
-/** Gives what it waits for, until the snapshot is ready. */
-async function pin(visit: Visit, ref: BackupRef, found: Found): Promise<PinnedSnapshot | string> {
+/** Until the imported snapshot is ready, gives a text that says why it isn't. */
+async function importAndPin(visit: Visit, ref: BackupRef, found: Found): Promise<PinnedSnapshot | string> {
   const { claim, volume, driver, handle, bytes, takenAt } = found;
   const volumeMode = modeOf(claim.spec);
   const { snapshot, isReady } = await importSnapshot(

@@ -27,7 +27,7 @@ const RENEW_AFTER_MS = 5 * 60_000;
 const PATIENCE_MS = 30_000;
 
 /** By `namespace/claim`. */
-export type VolumeList = Map<string, Entry[]>;
+type VolumeList = Map<string, Entry[]>;
 
 /** Spares each run a download. The key is the signed link, which no other cluster of a fleet can know. */
 const recent = new BriefCache(60_000);
