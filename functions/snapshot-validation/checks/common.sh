@@ -59,6 +59,8 @@ give_up_if_hindered() {
   [ -z "$hindrance" ] || give_up CheckBroke "$hindrance"
 }
 
+give_up_if_unreadable() { [ -r "$1" ] || give_up Unreadable "$(shown "$1"): Permission denied"; }
+
 # Only the kernel sends SIGKILL here, and it does so for memory.
 give_up_if_killed() { [ "$1" != 137 ] || give_up OutOfMemory 'the check ran out of memory'; }
 

@@ -10,7 +10,7 @@ check_mongodb() {
   PATH=$PATH:/opt/bitnami/mongodb/bin
   has mongod && CLIENT=$(first_program mongosh mongo) ||
     decline 'the volume holds MongoDB data, but the image lacks mongod or its shell'
-  [ -r "$DATA" ] || give_up Unreadable "$(shown "$DATA"): Permission denied"
+  give_up_if_unreadable "$DATA"
   reads_whole "$DATA"
   # Without these the server would start afresh, or from its last checkpoint, and say nothing.
   for file in WiredTiger.wt _mdb_catalog.wt; do

@@ -14,7 +14,7 @@ check_mysql() {
   PATH=$PATH:/usr/sbin:/usr/libexec:/opt/bitnami/mariadb/sbin:/opt/bitnami/mariadb/bin:/opt/bitnami/mysql/bin
   server=$(first_program mariadbd mysqld) && CLIENT=$(first_program mariadb mysql) ||
     decline 'the volume holds MySQL or MariaDB data, but the image has no such server'
-  [ -r "$DATA" ] || give_up Unreadable "$(shown "$DATA"): Permission denied"
+  give_up_if_unreadable "$DATA"
   reads_whole "$DATA"
   # Without these the server would make new ones, and start.
   [ -s "$DATA/ibdata1" ] || { damaged 'ibdata1 is missing or empty' && return; }

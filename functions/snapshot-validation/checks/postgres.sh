@@ -8,7 +8,7 @@ POSTGRES_DAMAGE="$POSTGRES_DAMAGE|incorrect checksum|not a valid data directory|
 check_postgres() {
   DATA=$1
   [ -e "$DATA/PG_VERSION" ] || [ -e "$DATA/global/pg_control" ] || decline ''
-  [ -r "$DATA" ] || give_up Unreadable "$(shown "$DATA"): Permission denied"
+  give_up_if_unreadable "$DATA"
   find_postgres_programs
   reads_whole "$DATA"
   for link in "$DATA/pg_wal" "$DATA"/pg_tblspc/*; do

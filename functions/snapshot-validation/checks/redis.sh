@@ -30,7 +30,7 @@ check_redis_manifest() {
     [ ! -f "$1" ] || damaged "$(shown "$folder") has lost its manifest"
     return
   fi
-  [ -r "$manifest" ] || give_up Unreadable "$(shown "$manifest"): Permission denied"
+  give_up_if_unreadable "$manifest"
   if [ ! -s "$manifest" ] || grep -aEvq '^(#|file .+ seq [0-9]+ type [bhi]( |$))' "$manifest"; then
     damaged "$(shown "$manifest") is not a list of files"
     return
@@ -51,7 +51,7 @@ check_redis_manifest() {
 
 # run_redis_checker PROGRAM FILE
 run_redis_checker() {
-  [ -r "$2" ] || give_up Unreadable "$(shown "$2"): Permission denied"
+  give_up_if_unreadable "$2"
   "$1" "$2" > output 2>&1 < /dev/null
   status=$?
   give_up_if_killed "$status"
