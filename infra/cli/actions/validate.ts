@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import colors from 'picocolors';
 import {
   Duration,
   derivedName,
@@ -7,20 +6,20 @@ import {
   NAME,
   newRun,
   Run,
-  type RunStatus,
   Strategy,
 } from '../../../functions/snapshot-validation/api.ts';
 import { UsageError } from '../../../shared/base/errors.ts';
 import { firstFew } from '../../../shared/base/shorten.ts';
-import { formatSpan } from '../../../shared/base/span.ts';
 import { connectionFor } from '../../../shared/fleet/connect.ts';
 import { findContext } from '../../../shared/fleet/kubeconfig.ts';
 import { HttpTransport } from '../../../shared/http/transport.ts';
 import { Kube } from '../../../shared/kube/client.ts';
 import { describe, typeOf } from '../../../shared/objects/object.ts';
-import { interrupted, printable, tell } from '../terminal.ts';
+import { printResult } from '../table.ts';
+import { interrupted, tell } from '../terminal.ts';
 import type { ValidateFlags } from '../validate/flags.ts';
 import { followRun } from '../validate/follow.ts';
+import { summaryOf } from '../validate/summary.ts';
 
 export async function validate(targets: string[], flags: ValidateFlags): Promise<void> {
   if (flags.timeout !== undefined && !Duration.safeParse(flags.timeout).success)
@@ -72,33 +71,6 @@ async function validateStrategy(name: string, flags: ValidateFlags, timeoutMs: n
 
   const run = await Promise.race([followRun(kube, started, { timeoutMs }), interrupted()]);
   if (!run) throw new Error(`stopped following ${title}, which goes on; deleting it cancels it`);
-  const text = flags.output ? JSON.stringify({ ...typeOf(Run), ...run }, undefined, 2) : summary(run.status);
-  process.stdout.write(`${text}\n`);
+  printResult(flags.output ?? 'table', { ...typeOf(Run), ...run }, () => [`${summaryOf(run.status)}\n`]);
   if (run.status.verdict !== 'Passed') process.exitCode = 1;
-}
-
-function summary(status: RunStatus): string {
-  const { verdict = '', reason, message, snapshots = [], checks = [], evidence } = status;
-  const seconds = (value: number | undefined): string[] => (value === undefined ? [] : [formatSpan(value)]);
-  const sections: Record<string, string[] | undefined> = {
-    snapshots: snapshots.map(({ claim, name }) => `${name} of ${claim}`),
-    'snapshot age': seconds(status.snapshotAgeSeconds),
-    'restore time': seconds(status.restoreSeconds),
-    checks: checks.map(({ hook, result = 'unfinished' }) => `${hook}: ${result}`),
-    warnings: status.warnings,
-    logs: evidence?.logs.flatMap(({ pod, container, state, tail }) => [
-      `${pod}, container ${container}: ${state}`,
-      ...tail.split('\n').flatMap((line) => (line ? [`| ${line}`] : [])),
-    ]),
-    events: evidence?.events,
-    'kept until': status.keptUntil ? [status.keptUntil] : [],
-    leaks: status.leaks,
-  };
-  const paint = verdict === 'Passed' ? colors.green : colors.red;
-  return [
-    `${paint(verdict)} ${printable(`(${reason}): ${message}`)}`,
-    ...Object.entries(sections).flatMap(([heading, lines = []]) =>
-      lines.map((line, index) => `  ${(index === 0 ? heading : '').padEnd(14)}${printable(line)}`),
-    ),
-  ].join('\n');
 }
