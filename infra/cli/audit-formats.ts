@@ -15,12 +15,11 @@ import {
   noteOn,
 } from '../operate/audit.ts';
 import { formatCount, formatSize, plural, sum } from '../operate/format.ts';
+import { inPieces } from '../operate/pieces.ts';
 import { type Cell, type Tone, tableLines } from './table.ts';
 import { printable, printableJson } from './terminal.ts';
 
 // Each format comes in pieces, so that a large fleet's text is never held whole.
-
-const ROWS_AT_ONCE = 100;
 
 const TONES: Record<VolumeState, Tone | undefined> = {
   Failing: 'red',
@@ -38,8 +37,7 @@ export function stateCell(text: VolumeState): Cell {
 
 function* batchesOf(audits: ClusterAudit[], question: AuditQuestion): Generator<AuditRow[]> {
   for (const { name, volumes } of audits)
-    for (let start = 0; start < volumes.length; start += ROWS_AT_ONCE)
-      yield volumes.slice(start, start + ROWS_AT_ONCE).map((volume) => auditRow(name, volume, question));
+    for (const piece of inPieces(volumes)) yield piece.map((volume) => auditRow(name, volume, question));
 }
 
 function fieldsOf(row: AuditRow): object {

@@ -1,10 +1,10 @@
+import { inPieces } from '../operate/pieces.ts';
 import { colorsFor, hanging, printable, printableJson, widthOf } from './terminal.ts';
 
 export type Tone = 'green' | 'yellow' | 'red';
 export type Cell = string | number | undefined | { text: string; tone: Tone };
 
 const GUTTER = 2;
-const ROWS_AT_ONCE = 100;
 
 /** Columns as kubectl prints them, for standard output. No rows, no table. */
 export function table(head: string[], rows: Cell[][]): string {
@@ -32,11 +32,7 @@ export function* tableLines(head: string[], rows: Cell[][]): Generator<string> {
     return `${hanging(padded.slice(0, -1).join(''), padded.at(-1) ?? '').trimEnd()}\n`;
   };
   yield line(head, colors.bold);
-  for (let start = 0; start < rows.length; start += ROWS_AT_ONCE)
-    yield rows
-      .slice(start, start + ROWS_AT_ONCE)
-      .map((row) => line(row, String))
-      .join('');
+  for (const piece of inPieces(rows)) yield piece.map((row) => line(row, String)).join('');
 }
 
 /** Prints the value as JSON, or else the tables with a blank line between them. */

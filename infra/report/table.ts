@@ -1,3 +1,4 @@
+import { inPieces } from '../operate/pieces.ts';
 import { type Content, type Html, html } from './html.ts';
 
 export interface Column<Row> {
@@ -29,7 +30,6 @@ interface Table<Row> {
 }
 
 const PAGE_SIZES = [25, 100, 500];
-const ROWS_AT_ONCE = 100;
 
 /** Every row is in the markup, for readers without scripts. assets/page.js sorts, filters and pages them. */
 export function* table<Row>({ label, columns, menus, rows, groupOf, empty }: Table<Row>): Generator<Html> {
@@ -54,8 +54,7 @@ ${menus.map((each) => menu(each, rows))}
 <p class="view"></p>
 <div class="scroller" role="region" aria-label="Table of ${label}" tabindex="0">
 <table><thead><tr>${heads}</tr></thead><tbody>`;
-  for (let start = 0; start < rows.length; start += ROWS_AT_ONCE)
-    yield html`${rows.slice(start, start + ROWS_AT_ONCE).map(line)}`;
+  for (const piece of inPieces(rows)) yield html`${piece.map(line)}`;
   yield html`</tbody></table>
 </div>
 <div class="pager">
