@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { problemKey } from '../../shared/contract/result.ts';
 import type { SubjectWatch } from '../../shared/contract/watches.ts';
-import { Condition } from '../../shared/objects/conditions.ts';
+import { Condition, findCondition } from '../../shared/objects/conditions.ts';
+import { StringMap } from '../../shared/objects/object.ts';
 import { ANNOTATIONS_FULL, isFull } from '../../shared/worker/full-annotations.ts';
 
 /** What any object may say about itself. */
@@ -9,7 +10,7 @@ const SelfReport = z.object({
   metadata: z.object({
     creationTimestamp: z.string().optional(),
     deletionTimestamp: z.string().optional(),
-    annotations: z.record(z.string(), z.string()).default({}),
+    annotations: StringMap.default({}),
     managedFields: z.array(z.object({ time: z.string().optional() })).default([]),
   }),
   status: z
@@ -58,7 +59,7 @@ export function standingOf(
   const { conditions, phase } = status;
   // A run that is over needs nobody, even if it failed.
   const isOver = restsIn.includes(phase ?? '');
-  const ready = isOver ? undefined : conditions.find(({ type }) => type === 'Ready');
+  const ready = isOver ? undefined : findCondition(conditions, 'Ready');
   const bad = badCondition(conditions, ready, alarms);
   const changes = metadata.managedFields.flatMap(({ time }) => time ?? []).sort();
   const changedAt = metadata.deletionTimestamp ?? changes.at(-1) ?? metadata.creationTimestamp;

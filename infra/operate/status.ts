@@ -87,8 +87,8 @@ async function read(
       // The survey lists the same kinds, and so reports a refusal.
       validates ? readProof(scans, new Date()).catch(ignoring(403)) : undefined,
     ]);
-  const [homeless, [surveys, proof], concessions] = await allInOrder([
-    beats?.size === 0 && lacksHome(reader),
+  const [isNamespaceMissing, [surveys, proof], concessions] = await allInOrder([
+    beats?.size === 0 && lacksHomeNamespace(reader),
     surveying(readObjects),
     allInOrder(definitions.map((definition) => concessionOf(definition, reader))),
   ]);
@@ -100,7 +100,9 @@ async function read(
         ...object,
         paused: isPaused(controls, { function: name, object }),
       }));
-    const { state, note } = homeless ? HOMELESS : stateOf(name, controls, beats, concessions[index]);
+    const { state, note } = isNamespaceMissing
+      ? WITHOUT_NAMESPACE
+      : stateOf(name, controls, beats, concessions[index]);
     const heartbeat = beats?.get(name)?.time ?? null;
     return { name, state, note: problem ?? note, heartbeat, unsettled: problem ? null : listed };
   });
@@ -119,16 +121,17 @@ function summaryOf({ volumes, warnings }: ClusterProof): Partial<ClusterStatus> 
 }
 
 /** Stowage works without its namespace, and then has nowhere to say so. */
-const HOMELESS = {
+const WITHOUT_NAMESPACE = {
   state: 'unknown',
   note: `heartbeats need the namespace ${HOME_NAMESPACE}; see stowage install`,
 } as const;
 
-async function lacksHome(reader: Reader): Promise<boolean | undefined> {
+async function lacksHomeNamespace(reader: Reader): Promise<boolean | undefined> {
   const home = reader.get(metadataOf(namespaces), { name: HOME_NAMESPACE });
   return home.then((found) => !found).catch(ignoring(403));
 }
 
+/** Says what the function leaves to the controller that it replaces, if that one runs. */
 async function concessionOf({ rival }: StowageFunction, reader: Reader): Promise<string | undefined> {
   const runs = rival && (await seeRival(reader, rival));
   return runs ? `leaves ${rival.concedes} to ${rival.name}` : undefined;

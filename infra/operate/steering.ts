@@ -50,19 +50,19 @@ export function operatorOf({ transport }: Cluster): Kube {
   return new Kube(transport, { fieldManager: 'stowage-operator' });
 }
 
-/** Creates the ConfigMap if need be, but never the namespace. */
-export async function ensureNotes(kube: Kube, ref: Required<Ref>): Promise<Stored> {
+/** Creates it if need be, but never the namespace. */
+export async function ensureConfigMap(kube: Kube, ref: Required<Ref>): Promise<Stored> {
   const existing = await kube.get(ConfigMapData, ref);
-  const notes =
+  const found =
     existing ??
     (await kube.create(ConfigMapData, { ...typeOf(ConfigMapData), metadata: ref }).catch(ignoring(409)));
-  return notes ?? ensureNotes(kube, ref);
+  return found ?? ensureConfigMap(kube, ref);
 }
 
 /** Sets these controls, or with `null` removes them, and leaves all others as they are. */
 export async function steer(kube: Kube, data: Record<string, string | null>): Promise<void> {
   try {
-    const { metadata } = await ensureNotes(kube, CONTROLS);
+    const { metadata } = await ensureConfigMap(kube, CONTROLS);
     await kube.patch(ConfigMapData, sameObject(metadata), { data });
   } catch (error) {
     if (hasCode(error, 404))
@@ -81,10 +81,10 @@ export async function steer(kube: Kube, data: Record<string, string | null>): Pr
 export async function unconfirmed(kube: Kube): Promise<string | undefined> {
   let why: string | undefined = 'no forwarder has confirmed it; see stowage doctor';
   const ask = async (): Promise<boolean> => {
-    const [notes, beats] = await allInOrder([kube.get(ConfigMapData, CONTROLS), readBeats(kube)]);
+    const [stored, beats] = await allInOrder([kube.get(ConfigMapData, CONTROLS), readBeats(kube)]);
     const alive = [...beats.values()].filter((beat) => isAlive(beat));
     if (alive.length === 0) why = 'no forwarder is running; one that starts will obey it';
-    else if (alive.every(({ controls }) => controls === notes?.metadata.resourceVersion)) why = undefined;
+    else if (alive.every(({ controls }) => controls === stored?.metadata.resourceVersion)) why = undefined;
     else return false;
     return true;
   };

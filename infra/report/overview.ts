@@ -11,14 +11,14 @@ import type { Family } from './stuck.ts';
 const MAX_BARS = 6;
 
 export function overview(clusters: ClusterReport[]): Html {
-  return html`<div class="tiles">${tiles(clusters, [...usageByClass(clusters).values()])}</div>`;
+  return html`<div class="tiles">${tiles(clusters, total([...usageByClass(clusters).values()]))}</div>`;
 }
 
 export function classCharts(clusters: ClusterReport[]): Html {
   return html`<div class="charts">${charts(usageByClass(clusters))}</div>`;
 }
 
-function tiles(clusters: ClusterReport[], usages: Usage[]): Html[] {
+function tiles(clusters: ClusterReport[], usage: Usage): Html[] {
   const volumes = clusters.flatMap((cluster) => cluster.volumes);
   const totals = totalsOf(volumes);
   const boundBytes = sum(volumes, ({ bytes }) => bytes);
@@ -67,16 +67,10 @@ function tiles(clusters: ClusterReport[], usages: Usage[]): Html[] {
       'claims',
       'classes',
       'Requested storage',
-      formatSize(sum(usages, ({ bytes }) => bytes)),
+      formatSize(usage.bytes),
       legend([
-        [
-          'accent',
-          plural(
-            sum(usages, ({ claims }) => claims),
-            'claim',
-          ),
-        ],
-        ['warn', `${formatCount(sum(usages, ({ unbound }) => unbound))} unbound`],
+        ['accent', plural(usage.claims, 'claim')],
+        ['warn', `${formatCount(usage.unbound)} unbound`],
       ]),
     ),
     tile(
@@ -110,8 +104,8 @@ function usageByClass(clusters: ClusterReport[]): Map<string, Usage> {
   return usages;
 }
 
-/** The largest, with the rest as one. */
-function leaders(usages: Map<string, Usage>, measure: keyof Usage): [string, Usage][] {
+/** Those beyond `MAX_BARS` share the last bar. */
+function largest(usages: Map<string, Usage>, measure: keyof Usage): [string, Usage][] {
   const sorted = [...usages].sort(([, a], [, b]) => b[measure] - a[measure]);
   if (sorted.length <= MAX_BARS) return sorted;
   const rest = sorted.splice(MAX_BARS - 1).map(([, usage]) => usage);
@@ -119,14 +113,14 @@ function leaders(usages: Map<string, Usage>, measure: keyof Usage): [string, Usa
 }
 
 function charts(usages: Map<string, Usage>): Content {
-  const sizes = leaders(usages, 'bytes').map(
+  const sizes = largest(usages, 'bytes').map(
     ([label, { bytes }]): Bar => ({
       label,
       segments: [{ tone: 'accent', amount: bytes }],
       figure: formatSize(bytes),
     }),
   );
-  const counts = leaders(usages, 'claims').map(
+  const counts = largest(usages, 'claims').map(
     ([label, { claims, unbound }]): Bar => ({
       label,
       segments: [

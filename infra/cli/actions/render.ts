@@ -9,7 +9,7 @@ import { NamespaceName } from '../../render/identity.ts';
 import { renderAll } from '../../render/render.ts';
 import { entryIn, mergedSettings, readConfig } from '../config.ts';
 import { loadFunctions } from '../functions.ts';
-import { printable } from '../terminal.ts';
+import { tell } from '../terminal.ts';
 
 interface RenderFlags {
   filename: string[];
@@ -42,7 +42,7 @@ export async function render(flags: RenderFlags): Promise<void> {
   process.stdout.write(flags.output === 'json' ? `${JSON.stringify(list, null, 2)}\n` : toYaml(list));
   const lines = findings.lines();
   if (items.length === 0 && !findings.failed) lines.push('note: no function would write anything');
-  process.stderr.write(lines.map((line) => `${printable(line)}\n`).join(''));
+  for (const line of lines) tell(line);
   if (findings.failed) process.exitCode = 1;
 }
 

@@ -119,7 +119,7 @@ async function testVolumes(session: Session, manifest: Manifest): Promise<{ rows
   let started: Run | undefined;
   try {
     started = await kube.create(Run, manifest);
-    // The definition of 0.1.0 drops the field.
+    // The CRD of version 0.1.0 drops the field.
     if (!started.spec.volumes)
       return untested('NotInstalled', `an older Stowage is installed; upgrade it with: ${INSTALL}`);
     const label = `${keyOf({ namespace, name: claims.join(', ') })}: `;

@@ -7,7 +7,7 @@ import type { Kube } from '../../../shared/kube/client.ts';
 import { ConfigMapData } from '../../../shared/objects/config-map.ts';
 import { PROBE_KEY, PROBE_REPLIES, readControls } from '../../../shared/worker/controls.ts';
 import { type Beat, isAlive } from '../../forwarder/heartbeat.ts';
-import { ensureNotes, steer } from '../steering.ts';
+import { ensureConfigMap, steer } from '../steering.ts';
 import { type Finding, failed, ok, skipped } from './finding.ts';
 
 const START_CURE = `start stowage run or forward for it, or read the log of the one that runs; its heartbeat needs the namespace ${HOME_NAMESPACE}`;
@@ -38,7 +38,7 @@ export async function checkRoundTrip(kube: Kube, names: string[], timeoutMs: num
   if (names.length === 0) return [skipped('round trip', 'no forwarder is known to be running')];
   const token = randomUUID();
   try {
-    await ensureNotes(kube, PROBE_REPLIES);
+    await ensureConfigMap(kube, PROBE_REPLIES);
   } catch (error) {
     if (!hasCode(error, 403)) throw error;
     return [skipped('round trip', `it needs a kubeconfig that may edit ConfigMaps in ${HOME_NAMESPACE}`)];

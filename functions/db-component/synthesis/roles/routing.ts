@@ -20,7 +20,7 @@ export interface Routing {
   selector: Record<string, string>;
   /** Set if the pods ask who the primary is: always the first pod, or whoever leads. */
   primary?: 'first' | 'moves';
-  /** For `userLabel`: we have a way, and keep to the user's only because the leader may have moved. */
+  /** For `userLabel`: a probe or the first pod would do, but the leader may have moved, so switching isn't safe. */
   couldBeRouted?: boolean;
 }
 

@@ -16,7 +16,7 @@ const CLASSES = 'classes';
 const NAMESPACES = 'namespaces';
 const IMAGES = 'images';
 const POLICIES = 'network policies';
-/** A volume check runs its pod's own image and makes no connection, so it does without the other two. */
+/** A volume check runs its pod's own image and makes no connection, so `IMAGES` and `POLICIES` matter only to strategies. */
 const NEEDED_BY_ALL = [CONTROLLER, CLASSES, NAMESPACES];
 
 /** A controller gives a new snapshot its first status within moments. */
@@ -46,7 +46,7 @@ function verdictOn(findings: Finding[], earlier: Finding[]): Finding {
       : 'no strategy can run here';
     return failed(VERDICT, which, `see above: ${broken.join(', ')}`);
   }
-  // These may concern only another function.
+  // Only a warning, since these may concern another function alone.
   const troubles = new Set(
     earlier.flatMap(({ check, result }) => (result === 'failed' || check === PAUSES ? check : [])),
   );
