@@ -83,6 +83,8 @@ start_server() {
   count tables 0 && count rows 0
   # A server that doesn't wait for its disk may spoil the copy if its node goes down. main.sh looks for this mark.
   $AS_OWNER touch "$DATA/$OPENED_MARK" && sync "$DATA" 2> /dev/null
+  # The first probe may come before the new process has emptied an earlier server's log.
+  : > "$WORK/server.log"
   $AS_OWNER "$@" > "$WORK/server.log" 2>&1 &
   SERVER=$!
   trap stop_server EXIT

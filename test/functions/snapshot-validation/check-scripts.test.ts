@@ -152,3 +152,16 @@ onLinux.for([
 ])('a disk with %s', ([, damage, expected]) => {
   expect(check({ 'disk.img': damage(gptDisk()) })).toMatchObject([{ check: 'disk', ...expected }]);
 });
+
+test("a server that is started again isn't taken for ready by the log of the one before", () => {
+  const { dir } = scratchFolder();
+  const script = `${CHECK_FUNCTIONS}
+    sync() { :; }
+    has_spoken() { [ -s "$WORK/server.log" ]; }
+    for attempt in 1 2 3 4 5; do
+      echo ready > "$WORK/server.log"
+      start_server has_spoken true && echo ready || echo ended
+    done`;
+  const env = { PATH: process.env.PATH, WORK: dir, DATA: dir, FINDINGS: join(dir, 'findings') };
+  expect(execFileSync('sh', ['-c', script], { env, encoding: 'utf8' })).toBe('ended\n'.repeat(5));
+});
