@@ -15,7 +15,7 @@ export interface Printout {
   notes: string[];
 }
 
-export interface CrdChoice {
+interface CrdChoice {
   which: 'check' | 'all' | 'own';
   /** Called only if there is something to check. */
   cluster(): Promise<Reader>;

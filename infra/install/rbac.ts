@@ -4,7 +4,7 @@ import { HOME_NAMESPACE } from '../../shared/contract/home.ts';
 import { EVERY_NAMESPACE } from '../../shared/contract/opt-in.ts';
 import type { Manifest } from '../../shared/objects/object.ts';
 
-const GROUP = 'rbac.authorization.k8s.io';
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 /** Roles and bindings that give these subjects exactly these permissions. */
 export function grants(
@@ -22,10 +22,16 @@ export function grants(
   return [...byNamespace].flatMap(([namespace, granted]) => {
     const kind = namespace === EVERY_NAMESPACE ? 'ClusterRole' : 'Role';
     const metadata = namespace === EVERY_NAMESPACE ? { name } : { name, namespace };
-    const apiVersion = `${GROUP}/v1`;
+    const apiVersion = `${RBAC_GROUP}/v1`;
     return [
       { apiVersion, kind, metadata, rules: rules(granted) },
-      { apiVersion, kind: `${kind}Binding`, metadata, roleRef: { apiGroup: GROUP, kind, name }, subjects },
+      {
+        apiVersion,
+        kind: `${kind}Binding`,
+        metadata,
+        roleRef: { apiGroup: RBAC_GROUP, kind, name },
+        subjects,
+      },
     ];
   });
 }

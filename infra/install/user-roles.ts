@@ -2,8 +2,8 @@ import type { V1PolicyRule } from '@kubernetes/client-node';
 import type { StowageFunction } from '../../shared/contract/function.ts';
 import type { Manifest } from '../../shared/objects/object.ts';
 import { accountOf } from './accounts.ts';
+import { RBAC_GROUP } from './rbac.ts';
 
-const GROUP = 'rbac.authorization.k8s.io';
 const READ = ['get', 'list', 'watch'];
 const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 
@@ -19,9 +19,9 @@ export function userRoles({ name, subjects }: StowageFunction): Manifest[] {
     );
     const metadata = {
       name: `${accountOf(name)}-${into}`,
-      labels: { [`${GROUP}/aggregate-to-${into}`]: 'true' },
+      labels: { [`${RBAC_GROUP}/aggregate-to-${into}`]: 'true' },
     };
-    return rules.length > 0 ? [{ apiVersion: `${GROUP}/v1`, kind: 'ClusterRole', metadata, rules }] : [];
+    return rules.length > 0 ? [{ apiVersion: `${RBAC_GROUP}/v1`, kind: 'ClusterRole', metadata, rules }] : [];
   };
   // What is cluster-wide stays with the cluster's administrators.
   return [

@@ -35,18 +35,19 @@ export function optInListOf(functionName: string): Required<Ref> {
 }
 
 export function entriesOf(list: ConfigMapData | undefined): string[] {
-  return list?.data.namespaces?.split(',').map((entry) => entry.trim()) ?? [];
+  const entries = list?.data.namespaces?.split(',') ?? [];
+  return entries.map((entry) => entry.trim()).filter(Boolean);
 }
 
 export function admits(entries: string[], namespace: string | undefined): boolean {
   return entries.some((entry) => entry === namespace || entry === EVERY_NAMESPACE);
 }
 
-export function optInManifest(functionName: string, namespaces: string[]): Manifest {
+export function optInManifest(functionName: string, entries: string[]): Manifest {
   return {
     ...typeOf(ConfigMapData),
     metadata: optInListOf(functionName),
-    data: { namespaces: namespaces.join() },
+    data: { namespaces: entries.join() },
   };
 }
 
@@ -94,7 +95,7 @@ export async function readOptedIn(
     reader.get(ConfigMapData, optInListOf(functionName)),
     readLabelled(reader, functionName),
   ]);
-  return { listed: entriesOf(list).filter(Boolean), labelled };
+  return { listed: entriesOf(list), labelled };
 }
 
 export async function readLabelled(reader: Reader, functionName: string): Promise<string[]> {
@@ -120,7 +121,7 @@ export const Grantees = shape(
 /** The kinds whose tasks the runtime handles for every function that declares `optIn`. */
 export const GRANT_SUBJECTS: Resource[] = [Namespace, Grant];
 
-/** Of the role, its bindings and their admission policy. */
+/** The name of the role, its bindings and their admission policy. */
 export function grantNameOf(functionName: string): string {
   return `stowage-${functionName}-by-label`;
 }
