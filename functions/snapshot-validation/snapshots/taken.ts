@@ -37,7 +37,7 @@ export function takenSnapshots(taking: Taking): SnapshotSource {
       const existing = status.phase ? await Promise.all(claims.map(read)) : [];
       const taken = new Map(claims.map((claim, index) => [claim, existing[index]]));
       // Recovery needs a log that is no older than the data, so each snapshot is cut before the next is asked for.
-      for (const claim of claims.toSorted((a, b) => Number(isLog(a)) - Number(isLog(b)))) {
+      for (const claim of logsLast(claims)) {
         const snapshot =
           taken.get(claim) ??
           (await createOrFind(
@@ -71,9 +71,11 @@ export function isPastPatience({ metadata }: Stored): boolean {
   return Date.now() - Date.parse(metadata.creationTimestamp ?? '') > PATIENCE_MS;
 }
 
-/** Guesses from its name that a claim holds a database's log. */
-function isLog(claim: string): boolean {
-  return /(^|-)(wal|pgwal|redo|logs?|journal)(-|$)/.test(claim);
+/** Guesses by name. The words are counted, since all claims of a StatefulSet called `log` have that one. */
+export function logsLast(claims: string[]): string[] {
+  const logWordsIn = (claim: string): number =>
+    claim.split('-').filter((word) => /^(wal|pgwal|redo|logs?|journal)$/.test(word)).length;
+  return claims.toSorted((a, b) => logWordsIn(a) - logWordsIn(b));
 }
 
 export function snapshotOf(

@@ -6,6 +6,7 @@ import { parseReport } from '../../../functions/snapshot-validation/checks/resul
 import { AT_LIMIT, BEHIND_NEIGHBOUR, nextInLine } from '../../../functions/snapshot-validation/run/limit.ts';
 import { Quota, quotaShortfalls } from '../../../functions/snapshot-validation/run/quota.ts';
 import { Settings } from '../../../functions/snapshot-validation/schema.ts';
+import { logsLast } from '../../../functions/snapshot-validation/snapshots/taken.ts';
 import { attemptAfter } from '../../../functions/snapshot-validation/volume-check/attempts.ts';
 import { findingsOf } from '../../../functions/snapshot-validation/volume-check/findings.ts';
 import { claimMountsOf } from '../../../functions/snapshot-validation/volume-check/mounts.ts';
@@ -24,6 +25,12 @@ const report = (changes = {}) =>
     warning: '',
     ...changes,
   }) as any;
+
+test.for([
+  ['data-db-0', 'wal-db-0'],
+  ['store-log-0', 'journal-log-0'],
+  ['walrus', 'app-logs'],
+])('%s is cut before %s', ([data, log]) => expect(logsLast([log, data])).toEqual([data, log]));
 
 test.for([
   ['postgres:17', 'postgres'],
@@ -108,7 +115,7 @@ describe('a finding', () => {
     expect(
       findingsOf([report({ outcome: 'declined', text: 'no server' })], [], { volumes, leftOut: [] }),
     ).toMatchObject([
-      { depth: 'Read', warnings: ['only read, because no server', expect.stringContaining('21 files')] },
+      { depth: 'Read', warnings: [expect.stringContaining('21 files'), 'only read, because no server'] },
     ]);
   });
 
