@@ -24,7 +24,8 @@ run_check() {
   echo "Running the $1 check on $2"
   [ ! -e "$2/$OPENED_MARK" ] || record reopened yes
   ("check_$1" "$2"; record finished yes)
-  rm -f "$2/$OPENED_MARK" 2> /dev/null
+  # The mark may go only once what the server wrote is on the disk.
+  [ ! -e "$2/$OPENED_MARK" ] || { sync -f "$2"; rm -f "$2/$OPENED_MARK"; } 2> /dev/null
   has_found 'finished|damaged|error|declined' || record error "CheckBroke the $1 check ended without a result"
   if has_found declined; then
     # It may have declined halfway, so its counts are void and its files are still to be read.
