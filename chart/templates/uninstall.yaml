@@ -1,10 +1,11 @@
 {{- $rules := (.Files.Get "generated/common.yaml" | fromYaml).uninstall -}}
-{{- range include "stowage.functions" . | fromJsonArray -}}
+{{- $functions := include "stowage.functions" . | fromJsonArray -}}
+{{- range $functions -}}
   {{- $rules = concat $rules ($.Files.Get (printf "generated/%s.yaml" .) | fromYaml).uninstall -}}
 {{- end -}}
 {{- $pod := include "stowage.pod" . | fromJson -}}
 {{- $container := omit (first $pod.containers) "livenessProbe" "readinessProbe" "ports" -}}
-{{- $_ := set $container "args" (list "uninstall" "--config" "/etc/stowage/config.yaml") -}}
+{{- $_ := set $container "args" (list "uninstall" "--config" "/etc/stowage/config.yaml" "--functions" (join "," $functions)) -}}
 {{- $_ = set $container "terminationMessagePolicy" "FallbackToLogsOnError" -}}
 {{- $_ = set $pod "containers" (list $container) -}}
 {{- $_ = set $pod "serviceAccountName" "stowage-uninstall" -}}

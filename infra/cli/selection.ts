@@ -44,6 +44,11 @@ export async function selectFleet(flags: FleetFlags): Promise<Fleet> {
   return { clusters, functions: await loadFunctions(clusters.flatMap((cluster) => cluster.functions)) };
 }
 
+/** A function that was switched off may have left something too, but a registry's credentials can't look for that. */
+export function everUsedFunctions(cluster: Cluster, flags: FleetFlags): string[] {
+  return flags.registry ? cluster.functions : functionNames(flags.functions ?? ['all']);
+}
+
 function selectEntries(config: Config, flags: FleetFlags): { entry: ClusterConfig; context: KubeContext }[] {
   const wanted = flags.context && [...new Set(flags.context)];
   if (flags.allContexts && config.clusters?.length)

@@ -3,17 +3,15 @@ import { finalizableKinds, ourFinalizers } from '../../fleet/leftovers.ts';
 import type { FleetFlags } from '../flags.ts';
 import { loadFunctions } from '../functions.ts';
 import { forEachCluster } from '../progress.ts';
-import { selectFleet } from '../selection.ts';
+import { everUsedFunctions, selectFleet } from '../selection.ts';
 import { printable } from '../terminal.ts';
 
 /** Exits with 1 unless it has seen that there are none, so that a script can wait on it. */
 export async function finalizers(flags: FleetFlags): Promise<void> {
   const { clusters } = await selectFleet(flags);
-  const found = await forEachCluster(clusters, async ({ name, transport, functions }) => {
-    // A function that was switched off may have left some, but a registry's credentials can't look for those.
-    const kinds = finalizableKinds(
-      await loadFunctions(flags.registry ? functions : (flags.functions ?? ['all'])),
-    );
+  const found = await forEachCluster(clusters, async (cluster) => {
+    const { name, transport } = cluster;
+    const kinds = finalizableKinds(await loadFunctions(everUsedFunctions(cluster, flags)));
     const lines = await ourFinalizers(transport, kinds).catch((error) => [
       `not searched: ${messageOf(error)}`,
     ]);

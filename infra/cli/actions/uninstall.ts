@@ -1,12 +1,18 @@
 import { uninstall as uninstallFrom } from '../../operate/uninstall.ts';
 import type { FleetFlags } from '../flags.ts';
+import { loadFunctions } from '../functions.ts';
 import { terminalLogger } from '../logger.ts';
-import { selectFleet } from '../selection.ts';
+import { everUsedFunctions, selectFleet } from '../selection.ts';
 
 export async function uninstall(flags: FleetFlags & { timeout: number }): Promise<void> {
-  // A function that was switched off may have left something too.
-  const { clusters, functions } = await selectFleet({ ...flags, functions: flags.functions ?? ['all'] });
+  const { clusters } = await selectFleet(flags);
   const options = { log: terminalLogger('info'), timeoutMs: flags.timeout * 1000 };
-  for (const cluster of clusters) await uninstallFrom(cluster, functions, options);
-  process.stdout.write('Stowage is stopped, and holds no copy or finalizer. Its manifests can be removed.\n');
+  for (const cluster of clusters) {
+    const functions = everUsedFunctions(cluster, flags);
+    await uninstallFrom({ ...cluster, functions }, await loadFunctions(functions), options);
+  }
+  const scope = flags.functions ? ` for ${flags.functions.join(', ')}` : '';
+  process.stdout.write(
+    `Stowage is stopped, and holds no copy or finalizer${scope}. Its manifests can be removed.\n`,
+  );
 }

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Cluster as databases } from '../../../functions/db-component/api.ts';
 import { loadFunctions } from '../../../infra/cli/functions.ts';
@@ -59,7 +61,10 @@ it('uninstalls only once no deletion is waiting for a policy, and leaves the fin
   expect(await finalizersOf('running')).toHaveLength(2);
 
   await cluster.patch(databases, 'held', 'default', { metadata: { finalizers: [] } });
-  const { code } = await stowage(['uninstall', '--kubeconfig', cluster.plane.kubeconfig]);
+  // A function that has been switched off is searched too.
+  const config = join(cluster.plane.dir, 'config.yaml');
+  writeFileSync(config, 'functions: [pvc-count]');
+  const { code } = await stowage(['uninstall', '--config', config, '--kubeconfig', cluster.plane.kubeconfig]);
   expect([code, await finalizersOf('running')]).toEqual([0, ['example.com/other']]);
 });
 
