@@ -34,7 +34,8 @@ export async function validate(targets: string[], flags: ValidateFlags): Promise
     flags.selector ||
     flags.takeSnapshot ||
     flags.snapshotClass ||
-    flags.storageClass
+    flags.storageClass ||
+    flags.config
   )
     throw new UsageError(
       `${name} would be a strategy, and these flags are for volumes; write pvc/${name} or statefulset/${name}`,

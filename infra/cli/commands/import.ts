@@ -48,7 +48,7 @@ export function register(program: Command): void {
     .option('--preallocate', 'take up all of the space now, instead of writing sparsely')
     .option(
       '--overhead <share>',
-      "take --size as a volume's, of which this share, such as 0.06, is the filesystem's; --overwrite then removes the old disk first",
+      "take --size as a volume's, whose filesystem needs this share, such as 0.06, on top of the disk; --overwrite then removes the old disk first",
       numberBetween(0, 100),
     )
     .option(

@@ -105,7 +105,7 @@ async function needsOf(
   const all = workerPermissions(definition);
   if (!definition.optIn) return { needs: all, findings: [] };
   const list = await asFunction.get(ConfigMapData, optInListOf(name)).catch(ignoring(403));
-  const listed = entriesOf(list).filter(Boolean);
+  const listed = entriesOf(list);
   const labelled = (await readLabelled(asOperator, name).catch(ignoring(403))) ?? [];
   const byLabel = labelled.filter((each) => !admits(listed, each));
   const unbound = (await lackingGrant(asFunction, name, byLabel).catch(ignoring(403))) ?? [];
