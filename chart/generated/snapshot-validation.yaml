@@ -2723,6 +2723,9 @@ always:
                       maximum: 9007199254740991
                       type: integer
                       description: From the first object created until the data was open.
+                    warning:
+                      type: string
+                      description: What the check found amiss, though it passed.
                   x-kubernetes-preserve-unknown-fields: true
                   description: The latest pass.
                 lastFailure:

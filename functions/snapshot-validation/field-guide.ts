@@ -154,6 +154,7 @@ const record = {
   time: 'When it happened.',
   snapshot: 'The snapshot that was restored.',
   takenAt: 'When it was taken.',
+  warning: 'What the check found amiss, though it passed.',
   check: 'The check that ran.',
   depth: 'Verified, if the engine checked its structure; else Read.',
   counts: 'What the check counted.',

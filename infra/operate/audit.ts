@@ -46,6 +46,7 @@ export const AUDIT_FIELDS = [
   'cure',
   'code',
   'lastError',
+  'warning',
   'workload',
   'volume',
   'bytes',
@@ -79,10 +80,10 @@ export function auditRow(cluster: string, volume: VolumeProof, { now, days }: Au
   return { cluster, passes, failures, longestGapDays, ...volume };
 }
 
-/** For a table: the reason and its cure, and the last error where that is other news. A proven volume needs no reason. */
-export function noteOn({ state, reason, cure, lastError }: VolumeProof): string {
+/** For a table: the reason and its cure, or a proven volume's warning. Then the last error, where that is other news. */
+export function noteOn({ state, reason, cure, warning, lastError }: VolumeProof): string {
   const parts = [
-    state !== 'Proven' && reason,
+    state === 'Proven' ? warning : reason,
     cure,
     lastError && lastError !== reason && `the last run ended in Error: ${lastError}`,
   ];

@@ -72,11 +72,11 @@ export function judge(report: VolumeReport, { claim, required, lastPass }: Expec
       ? finding('Failed', 'DataMissing', `it is empty, but held ${describeCounts(before)} at its last pass`)
       : finding('Error', 'EmptyVolume', 'it holds no data, which proves nothing; test it again once it does');
 
+  // The gravest first, since a record keeps only the start.
   const warnings = [
+    hasLostOverHalf(before, counts) && `over half is gone since a pass that found ${describeCounts(before)}`,
     outcome === 'declined' && text && `only read, because ${text}`,
     report.warning,
-    hasLostOverHalf(before, counts) &&
-      `it held ${describeCounts(before)} at its last pass, over twice as much`,
   ].filter((warning): warning is string => Boolean(warning));
   return {
     ...finding('Passed', 'ChecksPassed', describeCounts(counts)),

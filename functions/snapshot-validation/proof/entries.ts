@@ -11,11 +11,12 @@ const MAX_UNSENT = 8;
 const RUN_ID_LENGTH = 8;
 const MAX_WORD_BYTES = 48;
 const MAX_NAME_BYTES = 128;
+const MAX_WARNING_BYTES = 120;
 const MAX_MESSAGE_BYTES = 400;
 
 /** What one run learned of one volume. Only a test of that very volume passes or fails. */
 export type Entry = { run: string; runUid: string; time: string; reason: string; message: string } & (
-  | { verdict: 'Passed' | 'Failed'; test: Test }
+  | { verdict: 'Passed' | 'Failed'; test: Test; warning?: string | undefined }
   | { verdict: 'Error' }
 );
 
@@ -60,7 +61,8 @@ export function withEntry(before: RecordStatus | undefined, entry: Entry): Recor
     if (isLater(entry, status.lastFailure)) status.lastFailure = { ...ending, ...words, ...test };
     return status;
   }
-  if (isLater(entry, status.lastPass)) status.lastPass = { ...ending, ...test };
+  const warning = entry.warning && { warning: clipped(entry.warning, MAX_WARNING_BYTES) };
+  if (isLater(entry, status.lastPass)) status.lastPass = { ...ending, ...test, ...warning };
   const { newestProven } = status;
   if (isLater({ time: test.snapshot.takenAt }, newestProven && { time: newestProven.takenAt }))
     status.newestProven = test.snapshot;

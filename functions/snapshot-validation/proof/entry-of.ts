@@ -30,5 +30,5 @@ export function entryOf(
       : { check: 'hooks' }),
     restoreSeconds,
   };
-  return { ...ending, verdict, test };
+  return { ...ending, verdict, test, warning: finding?.warnings?.join('; ') };
 }

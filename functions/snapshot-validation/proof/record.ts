@@ -57,7 +57,7 @@ export const RecordStatus = z.object({
   state: RecordedState.describe('As Stowage last saw it. stowage audit decides afresh.'),
   conditions: z.array(Condition).optional().describe('Ready is true while the state is Proven.'),
   objectives: Objectives.optional().describe('Of whatever last covered the volume.'),
-  lastPass: Ending.extend(Test.shape).optional(),
+  lastPass: Ending.extend({ ...Test.shape, warning: z.string().optional() }).optional(),
   lastFailure: Explained.extend(Test.shape).optional(),
   lastError: Explained.optional().describe('The last run that learned nothing about the volume.'),
   newestProven: Snapshot.optional().describe('The newest snapshot that has passed. Proof ages from it.'),

@@ -22,7 +22,8 @@ export interface VolumeProof extends Explanation, Partial<Objectives> {
   snapshotTakenAt?: string | undefined;
   dataAgeSeconds?: number | undefined;
   lastPassAt?: string | undefined;
-  /** These three are of the last pass. */
+  /** These four are of the last pass. */
+  warning?: string | undefined;
   check?: string | undefined;
   depth?: string | undefined;
   restoreSeconds?: number | undefined;
@@ -61,6 +62,7 @@ export function proofOf(
     dataAgeSeconds: newestProven && secondsBetween(newestProven.takenAt, now),
     maxDataAge: objectives?.maxDataAge,
     lastPassAt: lastPass?.time,
+    warning: lastPass?.warning,
     check: lastPass?.check,
     depth: lastPass?.depth,
     restoreSeconds: lastPass?.restoreSeconds,

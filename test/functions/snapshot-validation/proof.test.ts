@@ -8,6 +8,7 @@ import { openRecord } from '../../../functions/snapshot-validation/proof/record.
 import { stateOf } from '../../../functions/snapshot-validation/proof/state.ts';
 import { proofOf } from '../../../functions/snapshot-validation/proof/volume-proof.ts';
 import { withConditions } from '../../../functions/snapshot-validation/proof/write-record.ts';
+import { noteOn } from '../../../infra/operate/audit.ts';
 import { boundClaim, cover, entry, facts, NOW, recordOf, statusAfter } from './proof-fixtures.ts';
 
 const YEAR = 365 * 24;
@@ -55,6 +56,12 @@ describe("a volume's state", () => {
     expect(stateOf(uncovered, NOW)).toBe('Proven');
     uncovered.record.status.objectives = { maxDataAge: '2d' };
     expect(stateOf(uncovered, NOW)).toBe('Stale');
+  });
+
+  it("shows a pass's warning until the next pass", () => {
+    const warned = pass(5, { warning: 'over half is gone' });
+    expect(noteOn(proofOf(facts([warned]), NOW))).toBe('over half is gone');
+    expect(noteOn(proofOf(facts([warned, pass(1)]), NOW))).toBe('');
   });
 
   it('shows an error beside the state only until the next verdict', () => {
@@ -148,7 +155,10 @@ describe('a record', () => {
     };
     for (let round = 0; round < 40; round++) {
       const verdict = ['Passed', 'Failed', 'Error'][round % 3];
-      status = withEntry(status, entry(verdict, 1, { run: name, reason: text, message: text, test }));
+      status = withEntry(
+        status,
+        entry(verdict, 1, { run: name, reason: text, message: text, test, warning: text }),
+      );
       status = withState(status, round % 2 ? 'Unproven' : 'Failing', NOW, true);
     }
     const asStored = JSON.stringify(record(withConditions(status), name)).replaceAll('<', '\\u003c');
