@@ -5,8 +5,11 @@ import type { Progress, StatusChanges, Visit } from './step.ts';
 
 /** Where a run's snapshots come from. */
 export interface SnapshotSource {
-  /** Asked until it has a snapshot for each of production's claims. Obstacles say why one is missing or passed over. */
-  find(visit: Visit, claims: string[]): Promise<Found>;
+  /**
+   * Asked until it has a snapshot for each of production's claims. Obstacles say why one is missing or passed over.
+   * `waitingSince` is in epoch milliseconds, by the workers' clocks.
+   */
+  find(visit: Visit, claims: string[], waitingSince: number): Promise<Found>;
 }
 
 interface Found {

@@ -1,6 +1,6 @@
 import { Problem } from '../../../shared/base/errors.ts';
 import { firstFew } from '../../../shared/base/shorten.ts';
-import { after, secondsBetween } from '../duration.ts';
+import { after, millisecondsOf, secondsBetween } from '../duration.ts';
 import type { Planner } from '../planner.ts';
 import type { PinnedSnapshot } from '../run-schema.ts';
 import { isOverdue, type Progress, type Visit, waitFor } from '../step.ts';
@@ -17,7 +17,10 @@ export async function begin(visit: Visit, now: Date, planner: Planner): Promise<
   if (ahead) return waitFor(QUEUED, ahead, { deadline: null });
 
   const claims = await target.claims(visit);
-  const { snapshots, obstacles, checkAgainAt } = await source.find(visit, claims);
+  const deadline = run.status.deadline ?? after(now, timeouts.snapshots);
+  // One that is queued with its snapshots has done its waiting.
+  const waitingSince = run.status.snapshots ? 0 : Date.parse(deadline) - millisecondsOf(timeouts.snapshots);
+  const { snapshots, obstacles, checkAgainAt } = await source.find(visit, claims, waitingSince);
   if (snapshots.length < claims.length) {
     const message = firstFew(obstacles, '; ');
     if (isOverdue(run, now))
@@ -26,7 +29,6 @@ export async function begin(visit: Visit, now: Date, planner: Planner): Promise<
         `spec.timeouts.snapshots ran out: ${message}`,
         'take a snapshot, or raise that timeout',
       );
-    const deadline = run.status.deadline ?? after(now, timeouts.snapshots);
     return {
       ...waitFor('AwaitingSnapshots', message, { deadline, snapshots: null }),
       ...(checkAgainAt && { checkAgainAt }),

@@ -74,20 +74,20 @@ function refOf(run: Metadata): Ref {
 export function groupedSnapshots(taking: Taking): SnapshotSource {
   const singly = takenSnapshots(taking);
   return {
-    async find(visit, claims) {
+    async find(visit, claims, waitingSince) {
       const { kube, run } = visit;
       const group = run.status.phase
         ? await kube.get(Group, refOf(run.metadata))
         : await startGroup(visit, claims, taking);
-      if (!isTakenBy(group, run.metadata)) return singly.find(visit, claims);
+      if (!isTakenBy(group, run.metadata)) return singly.find(visit, claims, waitingSince);
       const members = await adoptMembers(kube, group, run.metadata, claims);
       if (members) return pinAll(visit, claims, members);
 
       const failure = failureOf(group);
       const title = `the group ${group.metadata.name}`;
-      if (!failure || !isPastPatience(group))
+      if (!failure || !isPastPatience(group, waitingSince))
         return { snapshots: [], obstacles: [`${title} is not ready${failure ? ` (${failure})` : ''}`] };
-      const found = await singly.find(visit, claims);
+      const found = await singly.find(visit, claims, waitingSince);
       const passedOver = `${title} failed (${failure}), so its claims are taken one by one`;
       return { ...found, obstacles: [...found.obstacles, passedOver] };
     },

@@ -28,7 +28,7 @@ export function takenName(run: Pick<Owner, 'uid'>, claim: string): string {
 /** Snapshots that the run takes for itself. */
 export function takenSnapshots(taking: Taking): SnapshotSource {
   return {
-    async find(visit, claims) {
+    async find(visit, claims, waitingSince) {
       const { kube } = visit;
       const { metadata: run, status } = visit.run;
       const read = (claim: string): Promise<Snapshot | undefined> =>
@@ -57,7 +57,7 @@ export function takenSnapshots(taking: Taking): SnapshotSource {
 
       const snapshots = [...taken.values()].filter((each) => each !== undefined);
       const unready = snapshots.filter(({ status }) => !status.readyToUse);
-      const failed = unready.find((each) => each.status.error && isPastPatience(each));
+      const failed = unready.find((each) => each.status.error && isPastPatience(each, waitingSince));
       if (failed) throw new Problem('SnapshotFailed', whyUnready(failed), "see the CSI driver's log");
       if (unready.length > 0 || snapshots.length < claims.length)
         return { snapshots: [], obstacles: unready.map(whyUnready) };
@@ -66,9 +66,9 @@ export function takenSnapshots(taking: Taking): SnapshotSource {
   };
 }
 
-/** Whether a snapshot or group is old enough for its error to count. */
-export function isPastPatience({ metadata }: Stored): boolean {
-  return Date.now() - Date.parse(metadata.creationTimestamp ?? '') > PATIENCE_MS;
+/** Whether an error counts yet. Going by the object's age alone, a worker whose clock is ahead would give up at once. */
+export function isPastPatience({ metadata }: Stored, waitingSince: number): boolean {
+  return Date.now() - Math.max(Date.parse(metadata.creationTimestamp ?? ''), waitingSince) > PATIENCE_MS;
 }
 
 /** Guesses by name. The words are counted, since all claims of a StatefulSet called `log` have that one. */

@@ -6,7 +6,7 @@ import { parseReport } from '../../../functions/snapshot-validation/checks/resul
 import { AT_LIMIT, BEHIND_NEIGHBOUR, nextInLine } from '../../../functions/snapshot-validation/run/limit.ts';
 import { Quota, quotaShortfalls } from '../../../functions/snapshot-validation/run/quota.ts';
 import { Settings } from '../../../functions/snapshot-validation/schema.ts';
-import { logsLast } from '../../../functions/snapshot-validation/snapshots/taken.ts';
+import { isPastPatience, logsLast } from '../../../functions/snapshot-validation/snapshots/taken.ts';
 import { attemptAfter } from '../../../functions/snapshot-validation/volume-check/attempts.ts';
 import { findingsOf } from '../../../functions/snapshot-validation/volume-check/findings.ts';
 import { claimMountsOf } from '../../../functions/snapshot-validation/volume-check/mounts.ts';
@@ -31,6 +31,16 @@ test.for([
   ['store-log-0', 'journal-log-0'],
   ['walrus', 'app-logs'],
 ])('%s is cut before %s', ([data, log]) => expect(logsLast([log, data])).toEqual([data, log]));
+
+test.for([
+  ['both are old', 70, 70, true],
+  ['the snapshot is new', 5, 70, false],
+  ["only a worker's fast clock makes it look old", 180, 5, false],
+] as const)("a snapshot's error, where %s", ([, ageSeconds, waitedSeconds, counts]) => {
+  const ago = (seconds) => Date.now() - seconds * 1000;
+  const snapshot: any = { metadata: { creationTimestamp: new Date(ago(ageSeconds)).toISOString() } };
+  expect(isPastPatience(snapshot, ago(waitedSeconds))).toBe(counts);
+});
 
 test.for([
   ['postgres:17', 'postgres'],
