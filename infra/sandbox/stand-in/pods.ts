@@ -48,7 +48,13 @@ export function podRunner(runPod: RunPod | undefined): Role<Pod> {
 
   return async (pod, scene) => {
     const { metadata, status: before } = pod;
-    if (metadata.deletionTimestamp || before.phase === 'Succeeded' || before.phase === 'Failed') return;
+    if (before.phase === 'Succeeded' || before.phase === 'Failed') return;
+    if (metadata.deletionTimestamp) {
+      // A Job may hold its pod, and with it a namespace that is being deleted, until the pod has ended.
+      if (controllerOf(metadata)?.kind === jobs.kind)
+        await scene.kube.patch(pods, metadata, { status: { phase: 'Failed' } }, { subresource: 'status' });
+      return;
+    }
     if (before.phase === 'Pending' && !(await schedule(pod, scene))) return;
     const status = statusOf(pod, resultOf(pod, scene));
     if (status.phase !== before.phase || status.message !== (before.message ?? null))

@@ -312,5 +312,18 @@ describe('the stand-in', () => {
       ]);
       expect(new Set(programRuns).size).toBe(programRuns.length);
     });
+
+    test('ends a deleted pod for a Job that waits for that', async () => {
+      const { namespace, add, until, gone } = await inNamespace();
+      const template = {
+        metadata: { annotations: told('hang') },
+        spec: { ...podSpec(), restartPolicy: 'Never' },
+      };
+      await add(jobs, 'check', { spec: { backoffLimit: 0, podReplacementPolicy: 'Failed', template } });
+      await until(jobs, 'check', { status: { active: 1 } });
+      const [{ metadata }] = await cluster.list(pods, { namespace });
+      await cluster.remove(pods, metadata.name, namespace);
+      await gone(pods, metadata.name);
+    });
   });
 });
