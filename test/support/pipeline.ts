@@ -48,13 +48,17 @@ export async function startWorker(cluster, definition, options = {}) {
   const { log, lines } = options.logs ?? memoryLog();
   const outcomes = options.outcomes ?? [];
   const member = await memberAs(cluster, accountOf(definition.name), { ...options, functions: [definition] });
-  const handler = batchHandler(definition, {
-    findCluster: finderOf([member]),
-    log,
-    trustSender: options.queue !== 'sqs',
-    dryRun: options.dryRun,
-    onOutcome: (outcome) => outcomes.push(outcome),
-  });
+  const newHandler = () =>
+    batchHandler(definition, {
+      findCluster: finderOf([member]),
+      log,
+      trustSender: options.queue !== 'sqs',
+      dryRun: options.dryRun,
+      onOutcome: (outcome) => outcomes.push(outcome),
+    });
+  const handler = newHandler();
+  // One handler runs an object's tasks in turn, so deliveries that overlap each get their own, and race.
+  const idle = [handler];
   let deliveries = 0;
   return {
     handler,
@@ -64,7 +68,9 @@ export async function startWorker(cluster, definition, options = {}) {
     async deliver(object, fields = {}) {
       const body = encodeTask({ version: 1, cluster: CLUSTER_NAME, object, ...fields });
       const record = { messageId: `direct-${++deliveries}`, body, attributes: { SenderId: LOCAL_SENDER } };
-      await handler({ Records: [record] });
+      const handle = idle.pop() ?? newHandler();
+      await handle({ Records: [record] });
+      idle.push(handle);
       return outcomes.findLast((outcome) => outcome.record === record);
     },
     stop: () => member.transport.close(),
