@@ -12,7 +12,7 @@ const RUN_ID_LENGTH = 8;
 const MAX_WORD_BYTES = 48;
 const MAX_NAME_BYTES = 128;
 const MAX_WARNING_BYTES = 120;
-const MAX_MESSAGE_BYTES = 400;
+const MAX_MESSAGE_BYTES = 380;
 
 /** What one run learned of one volume. Only a test of that very volume passes or fails. */
 export type Entry = { run: string; runUid: string; time: string; reason: string; message: string } & (
