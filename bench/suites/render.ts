@@ -70,7 +70,7 @@ const INPUTS: Input[] = [
     usual: 100,
     common: [],
     each: (n) => [...sampleDatabase(`shop-${n}`, 'db', 3), strategyFor(`shop-${n}`, 'db', { app: 'check' })],
-    proof: oneEach('StatefulSet'),
+    proof: (size) => ['\n    name: check-db\n', size],
   },
   {
     title: 'claims',
