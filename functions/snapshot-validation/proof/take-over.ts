@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../../../shared/base/errors.ts';
-import { getNamed } from '../../../shared/kube/reader.ts';
+import { getNamed, type Reader } from '../../../shared/kube/reader.ts';
 import { type Manifest, typeOf } from '../../../shared/objects/object.ts';
+import { Snapshot } from '../../../shared/objects/storage.ts';
 import { kustomize, reach } from '../copy/kustomize.ts';
 import type { PinnedSnapshot, Run, RunStatus } from '../run-schema.ts';
 import { Workload } from '../schema.ts';
+import { pin } from '../snapshots/pin.ts';
 import type { Visit } from '../step.ts';
 import { Strategy, type StrategySpec, specOf } from '../strategy-schema.ts';
 import type { LiveVolume } from './read-volume.ts';
@@ -13,6 +15,18 @@ import type { LiveVolume } from './read-volume.ts';
 
 export function isFromBeforeRecords({ planHash, plan }: RunStatus): boolean {
   return planHash !== undefined && plan === undefined;
+}
+
+/** For a run that is still under way, the snapshot itself can be asked. */
+export async function withOriginLookedUp(
+  reader: Reader,
+  namespace: string | undefined,
+  pinned: PinnedSnapshot,
+): Promise<PinnedSnapshot> {
+  if (pinned.claimUid) return pinned;
+  const snapshot = await reader.get(Snapshot, { namespace, name: pinned.name });
+  const again = snapshot?.metadata.uid === pinned.uid ? await pin(reader, pinned.claim, snapshot) : undefined;
+  return again?.claimUid ? { ...pinned, claimUid: again.claimUid, volumeUid: again.volumeUid } : pinned;
 }
 
 /** The same volume in the storage system, under a claim that was there when the run began. */

@@ -13,6 +13,7 @@ import { containersOf } from '../../../shared/workloads/pod.ts';
 import { GATE } from '../copy/probe/probe.ts';
 import { runs } from '../names.ts';
 import type { Blueprint, Planner, Target } from '../planner.ts';
+import { withOriginLookedUp } from '../proof/take-over.ts';
 import { Run, type RunPlan } from '../run-schema.ts';
 import { StatefulSet } from '../schema.ts';
 import { isOver, isOverdue, type Progress, type Visit, waitFor } from '../step.ts';
@@ -24,7 +25,11 @@ const LEFTOVER_CHECK_MS = 1000;
 
 /** Records the plan, once the API server has rehearsed its objects, so that a bad one stops the run before any exists. */
 export async function plan(visit: Visit, now: Date, planner: Planner): Promise<Progress> {
-  const { snapshots = [], warnings = [], kustFinished = now.toISOString() } = visit.run.status;
+  const { metadata, status } = visit.run;
+  const { warnings = [], kustFinished = now.toISOString() } = status;
+  const snapshots = await Promise.all(
+    (status.snapshots ?? []).map((each) => withOriginLookedUp(visit.kube, metadata.namespace, each)),
+  );
   const blueprint = await blueprintOf(visit, planner.target);
   const objects = stagesOf(blueprint).flat();
   const { blocked } = await createAll(visit, planner.target, blueprint.doubtful ?? objects, now, {
@@ -37,7 +42,7 @@ export async function plan(visit: Visit, now: Date, planner: Planner): Promise<P
         plan: planOf(blueprint, planner),
         planHash: digest(objects),
         snapshots: snapshots.map((each) => ({ ...each, restoredAs: blueprint.restoredAs[each.claim] })),
-        objects: objects.map(({ kind, metadata }) => ({ kind, name: metadata.name })),
+        objects: objects.map(({ kind, metadata: { name } }) => ({ kind, name })),
         warnings: [...new Set([...warnings, ...blueprint.warnings])].slice(0, MAX_WARNINGS),
         kustFinished,
       },

@@ -557,6 +557,7 @@ describe.concurrent('a run that 0.1.0 began', () => {
         verdict: 'Passed',
         checks: [{ result: 'Passed' }, { result: 'Passed' }],
       });
+      expect(finished.warnings?.join() ?? '').not.toContain('proves nothing');
       expect(finished.checks.slice(0, checks.length)).toMatchObject(checks.map(({ uid }) => ({ uid })));
       await shop.expectUntouched();
     },
