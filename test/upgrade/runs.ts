@@ -1,8 +1,13 @@
-import { runs, strategies } from '../../functions/snapshot-validation/names.ts';
+import { expect, vi } from 'vitest';
+import { RUN_LABEL, runs, strategies } from '../../functions/snapshot-validation/names.ts';
 import { newRun } from '../../functions/snapshot-validation/new-run.ts';
 import { strategyFor } from '../../infra/sandbox/tour/snapshot-validation.ts';
 import { admissionPolicy } from '../../shared/objects/admission.ts';
+import { pods } from '../../shared/objects/resources.ts';
+import { PATIENCE_MS } from '../node/harness/objects.ts';
 import { hook, script } from '../node/restore/web.ts';
+
+export const until = (check) => vi.waitFor(check, { timeout: PATIENCE_MS, interval: 100 });
 
 export const HELD_IN = 'example.com/held-in';
 
@@ -31,4 +36,19 @@ export async function startRun(ns, name, { of = 'web', heldIn, hooks = [], first
   const run = newRun((await ns.get(strategies, name)).metadata, name, spec);
   run.metadata.labels[HELD_IN] = heldIn;
   await ns.apply(run);
+}
+
+export async function copyOf(ns, run, resource) {
+  const { metadata } = await ns.get(runs, run);
+  return ns.list(resource, `${RUN_LABEL}=${metadata.uid}`);
+}
+
+/** As a run's `first`, this keeps its check going until `letCheckEnd`. */
+export const WAIT = 'until [ -e /tmp/go ]; do sleep 0.2; done';
+
+export async function letCheckEnd(ns, run) {
+  const hasNoClaim = ({ spec }) => !spec.volumes?.some((each) => each.persistentVolumeClaim);
+  const checkPod = async () => (await copyOf(ns, run, pods)).find(hasNoClaim);
+  await until(async () => expect((await checkPod())?.status.phase).toBe('Running'));
+  await ns.exec((await checkPod()).metadata.name, 'touch /tmp/go');
 }

@@ -1,29 +1,19 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { PurgeQueueCommand } from '@aws-sdk/client-sqs';
 import pLimit from 'p-limit';
-import { afterAll, beforeAll, beforeEach, describe, expect, inject, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, inject, test } from 'vitest';
 import { PROVISIONER } from '../../functions/azure-disk/names.ts';
 import { dataVolumes } from '../../functions/data-volume/names.ts';
 import { Cluster } from '../../functions/db-component/schema.ts';
 import { RUN_LABEL, runs } from '../../functions/snapshot-validation/names.ts';
 import { records } from '../../functions/snapshot-validation/proof/record.ts';
-import { fromYaml } from '../../shared/base/yaml.ts';
 import { typeOf } from '../../shared/objects/object.ts';
-import {
-  claims,
-  pods,
-  secrets,
-  snapshots,
-  statefulSets,
-  storageClasses,
-} from '../../shared/objects/resources.ts';
-import { PATIENCE_MS } from '../node/harness/objects.ts';
+import { claims, pods, snapshots, statefulSets, storageClasses } from '../../shared/objects/resources.ts';
 import { startWebServer } from '../node/restore/web.ts';
 import { projectPath } from '../support/aws.ts';
 import { claim, storageClass } from '../support/objects.ts';
+import { database, lifeOf, oldExample, query, startDatabase } from './databases.ts';
 import { REGISTRY, startFleet } from './fleet.ts';
-import { HELD_IN, HOLDING_POLICY, startRun } from './runs.ts';
+import { copyOf, HELD_IN, HOLDING_POLICY, letCheckEnd, startRun, until, WAIT } from './runs.ts';
 
 const release = inject('release');
 const ALLOW_CLONE = 'storageclass.kubesphere.io/allow-clone';
@@ -37,25 +27,24 @@ const UNDER_WAY = {
   Starting: {},
   Init: { hooks: ['init'] },
   PreValidation: { hooks: ['preValidation'] },
-  Validation: { first: 'until [ -e /tmp/go ]; do sleep 0.2; done' },
+  Validation: { first: WAIT },
   Marking: {},
   CleaningUp: {},
 };
 
 const stops = [];
-let fleet, cluster, ns, next, worker, before;
+let fleet, cluster, ns, flags, next, worker, before;
 
-const until = (check) => vi.waitFor(check, { timeout: PATIENCE_MS, interval: 100 });
-const oldExample = (path) => readFileSync(join(release, 'examples', path), 'utf8');
 const isBound = ({ status }) => status.phase === 'Bound';
 const reaches = (resource, name, phase) =>
   ns.waitFor(resource, name, ({ status }) => status?.phase === phase);
 const counts = (name, count) =>
   cluster.waitFor(storageClasses, name, ({ metadata }) => metadata.annotations?.[COUNT] === count);
-const query = async (name, sql) => (await ns.exec(`${name}-postgresql-0`, `psql -qAtc "${sql}"`)).trim();
 const uidOf = async (resource, name) => (await ns.get(resource, name)).metadata.uid;
 const apply = (manifests) => cluster.kubectl(['apply', '--filename=-'], manifests);
-const copyOf = async (run, resource) => ns.list(resource, `${RUN_LABEL}=${await uidOf(runs, run)}`);
+const recordOf = async (claim) => (await cluster.list(records)).find(({ spec }) => spec.claim === claim);
+const passesIn = ({ days }) =>
+  [...days.matchAll(/P(\d*)/g)].reduce((sum, [, count]) => sum + Number(count || 1), 0);
 const disksOf = async (name) => {
   const uid = await uidOf(claims, name);
   return fleet.azure.disks.all().filter(({ tags }) => tags['stowage-claim-uid'] === uid);
@@ -66,31 +55,10 @@ function dataVolume(name, source) {
   return { ...typeOf(dataVolumes), metadata: { name }, spec: { source, storage } };
 }
 
-function database(name) {
-  const [example] = fromYaml(oldExample('db-component/cluster.yaml'));
-  example.metadata.name = name;
-  example.spec.resources = { memory: '256Mi' };
-  return example;
-}
-
-async function startDatabase(name) {
-  await ns.apply(database(name));
-  await reaches(Cluster, name, 'Running');
-  await query(name, 'create table orders as select generate_series(1, 1000) id');
-}
-
-/** What would differ if the database had restarted, or were about to. */
-const lifeOf = async (name) => ({
-  started: await query(name, 'select pg_postmaster_start_time()'),
-  pod: await uidOf(pods, `${name}-postgresql-0`),
-  spec: (await ns.get(statefulSets, `${name}-postgresql`)).spec,
-  credential: (await ns.get(secrets, `${name}-conn-credential`)).data,
-});
-
 async function useDatabases() {
   await cluster.apply(oldExample('db-component/postgresql.yaml'));
-  await Promise.all([startDatabase('orders'), startDatabase('halted')]);
-  const [orders, halted] = [await lifeOf('orders'), await lifeOf('halted')];
+  await Promise.all([startDatabase(ns, 'orders'), startDatabase(ns, 'halted')]);
+  const [orders, halted] = [await lifeOf(ns, 'orders'), await lifeOf(ns, 'halted')];
   await ns.remove(Cluster, 'halted');
   await Promise.all([ns.waitUntilGone(Cluster, 'halted'), ns.waitUntilGone(pods, 'halted-postgresql-0')]);
   return { orders, halted };
@@ -158,7 +126,7 @@ describe.skipIf(!release)('after an upgrade from 0.1.0', () => {
     cluster = fleet.cluster;
     ns = await cluster.newNamespace();
     const old = fleet.versionIn(release);
-    const flags = ['--config', fleet.config, '--namespaces', ns.name];
+    flags = ['--config', fleet.config, '--namespaces', ns.name];
     await apply(await old.stowage('cluster', 'add', 'prod', '--sender', fleet.sender, ...flags));
     await cluster.apply(...HOLDING_POLICY);
     const [oldWorker, oldForwarder] = [old.work(), await old.forward()];
@@ -170,7 +138,7 @@ describe.skipIf(!release)('after an upgrade from 0.1.0', () => {
       ...databases,
       runs: Object.fromEntries((await ns.list(runs)).map((run) => [run.metadata.name, run.status])),
       claims: (await ns.list(claims, `!${RUN_LABEL}`)).map(({ metadata }) => metadata.uid),
-      keptPods: (await copyOf('kept', pods)).map(({ metadata }) => metadata.uid),
+      keptPods: (await copyOf(ns, 'kept', pods)).map(({ metadata }) => metadata.uid),
     };
 
     next = fleet.versionIn(projectPath(''));
@@ -196,19 +164,17 @@ describe.skipIf(!release)('after an upgrade from 0.1.0', () => {
     await expect.poll(() => disksOf('queued-disk')).toHaveLength(1);
   });
 
-  describe('and with the new forwarder', () => {
+  describe('and registered again, with the new forwarder', () => {
     beforeAll(async () => {
+      await apply(
+        await next.stowage('cluster', 'add', 'prod', '--replace', '--sender', fleet.sender, ...flags),
+      );
       await next.forward();
       fleet.azure.disks.operationMs = 0;
       fleet.azure.disks.finish();
       await ns.apply(database('halted'));
       await ns.snapshot('data-web-0', 'taken-later');
-      const hookOf = async () =>
-        (await copyOf('validation', pods)).find(
-          ({ spec }) => !spec.volumes?.some((each) => each.persistentVolumeClaim),
-        );
-      await until(async () => expect((await hookOf())?.status.phase).toBe('Running'));
-      await ns.exec((await hookOf()).metadata.name, 'touch /tmp/go');
+      await letCheckEnd(ns, 'validation');
     });
 
     test.each(Object.keys(UNDER_WAY))('a run that was in %s passes, and leaves nothing', async (phase) => {
@@ -216,7 +182,7 @@ describe.skipIf(!release)('after an upgrade from 0.1.0', () => {
       expect(before.runs[name].phase).toBe(phase);
       const { status } = await reaches(runs, name, 'Done');
       expect(status, status.message).toMatchObject({ verdict: 'Passed' });
-      expect([status.leaks, await copyOf(name, pods), await copyOf(name, claims)]).toEqual([
+      expect([status.leaks, await copyOf(ns, name, pods), await copyOf(ns, name, claims)]).toEqual([
         undefined,
         [],
         [],
@@ -228,10 +194,8 @@ describe.skipIf(!release)('after an upgrade from 0.1.0', () => {
 
     test('an old pass is a record, and proves its volume', async () => {
       const { decidedAt } = before.runs.passed;
-      const recordOf = async () =>
-        (await cluster.list(records)).find(({ spec }) => spec.claim === 'data-archive-0');
       await expect
-        .poll(async () => (await recordOf())?.status)
+        .poll(async () => (await recordOf('data-archive-0'))?.status)
         .toMatchObject({
           state: 'Proven',
           lastPass: { run: 'passed', time: decidedAt, snapshot: { name: 'archive' } },
@@ -245,19 +209,26 @@ describe.skipIf(!release)('after an upgrade from 0.1.0', () => {
       );
     });
 
-    test('a kept copy runs on until it is given up', async () => {
+    test('the pass of each run that was under way counts for its volume', async () => {
       await ns.waitFor(runs, 'kept', ({ status }) => status.recorded);
-      expect((await copyOf('kept', pods)).map(({ metadata }) => metadata.uid)).toEqual(before.keptPods);
+      const { status } = await recordOf('data-web-0');
+      expect(status.state).toBe('Proven');
+      // The kept run was of the same volume.
+      expect(passesIn(status.history)).toBe(Object.keys(UNDER_WAY).length + 1);
+    });
+
+    test('a kept copy runs on until it is given up', async () => {
+      expect((await copyOf(ns, 'kept', pods)).map(({ metadata }) => metadata.uid)).toEqual(before.keptPods);
       expect(await ns.exec('kept-web-0', 'cat /data/file')).toBe('precious\n');
       await ns.patch(runs, 'kept', { spec: { cleanup: true } });
       await ns.waitFor(runs, 'kept', ({ status }) => status.cleanupFinished);
-      expect([await copyOf('kept', pods), await copyOf('kept', claims)]).toEqual([[], []]);
+      expect([await copyOf(ns, 'kept', pods), await copyOf(ns, 'kept', claims)]).toEqual([[], []]);
     });
 
     test('a Cluster that was halted is created again with its rows and its password', async () => {
       await reaches(Cluster, 'halted', 'Running');
-      expect(await query('halted', 'select count(*) from orders')).toBe('1000');
-      expect((await lifeOf('halted')).credential).toEqual(before.halted.credential);
+      expect(await query(ns, 'halted', 'select count(*) from orders')).toBe('1000');
+      expect((await lifeOf(ns, 'halted')).credential).toEqual(before.halted.credential);
     });
 
     test('a database does not restart, not even for the new example', async () => {
@@ -271,8 +242,8 @@ describe.skipIf(!release)('after an upgrade from 0.1.0', () => {
         'orders',
         ({ status }) => status.observedGeneration === metadata.generation && status.phase === 'Running',
       );
-      expect(await lifeOf('orders')).toEqual(before.orders);
-      expect(await query('orders', 'select count(*) from orders')).toBe('1000');
+      expect(await lifeOf(ns, 'orders')).toEqual(before.orders);
+      expect(await query(ns, 'orders', 'select count(*) from orders')).toBe('1000');
     });
 
     test('DataVolumes stay ready, and every claim is still there', async () => {

@@ -13,6 +13,8 @@ import { kubernetesPrograms, systemPrograms } from './programs.ts';
 export interface NodeOptions {
   /** Leaves out our storage and our policy plugin, to make room for others. */
   bare?: boolean | undefined;
+  /** Besides those in `../images`. */
+  images?: BuiltImage[];
 }
 
 /** What the process inside is told. */
@@ -41,7 +43,7 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 export async function startNode(options: NodeOptions = {}): Promise<TestNode> {
   await checkMachine();
   const [kubernetes, system] = await Promise.all([kubernetesPrograms(), systemPrograms()]);
-  const images = await buildImages();
+  const images = [...(await buildImages()), ...(options.images ?? [])];
 
   // The socket is opened out here and served from in there, so the node needs no link to this machine's network.
   const listener = createServer().listen(0, LOOPBACK);
