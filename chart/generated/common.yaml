@@ -187,6 +187,11 @@ deployment:
       app.kubernetes.io/managed-by: stowage
   spec:
     replicas: 1
+    strategy:
+      type: RollingUpdate
+      rollingUpdate:
+        maxSurge: 0
+        maxUnavailable: 1
     selector:
       matchLabels:
         app.kubernetes.io/name: ""

@@ -28,6 +28,7 @@ metadata:
   labels: { app.kubernetes.io/managed-by: stowage }
 spec:
   replicas: 1
+  strategy: {{ (.Files.Get "generated/common.yaml" | fromYaml).deployment.spec.strategy | toJson }}
   selector:
     matchLabels: {{ toJson $labels }}
   template:

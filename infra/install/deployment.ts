@@ -1,4 +1,4 @@
-import type { V1Container, V1PodSpec, V1Probe } from '@kubernetes/client-node';
+import type { V1Container, V1DeploymentStrategy, V1PodSpec, V1Probe } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { digest } from '../../shared/base/digest.ts';
 import { toYaml } from '../../shared/base/yaml.ts';
@@ -22,6 +22,15 @@ export interface Workload {
 const SECRET_SETTINGS: Record<string, string> = {
   clientSecret: 'STOWAGE_CLIENT_SECRET',
   webhookUrl: 'STOWAGE_WEBHOOK_URL',
+};
+
+/**
+ * The old pod is stopped first, since two versions would undo each other's work. `Recreate` would do that too, but
+ * server-side apply can't change an existing Deployment to it.
+ */
+const STRATEGY: V1DeploymentStrategy = {
+  type: 'RollingUpdate',
+  rollingUpdate: { maxSurge: 0, maxUnavailable: 1 },
 };
 
 const PORT = 8080;
@@ -67,7 +76,11 @@ export function deploymentManifests(
   const template = { metadata: { labels, annotations: { 'stowage.dev/config': digest(config) } }, spec: pod };
   return [
     { ...typeOf(configMaps), metadata, data: { [CONFIG_FILE]: config } },
-    { ...typeOf(deployments), metadata, spec: { replicas: 1, selector: { matchLabels: labels }, template } },
+    {
+      ...typeOf(deployments),
+      metadata,
+      spec: { replicas: 1, strategy: STRATEGY, selector: { matchLabels: labels }, template },
+    },
   ];
 }
 

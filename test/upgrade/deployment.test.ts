@@ -34,8 +34,11 @@ async function install(version) {
   writeFileSync(config, JSON.stringify(CONFIG));
   const flags = ['--image', version.image, '--config', config, '--namespaces', ns.name];
   await cluster.kubectl(['apply', '--filename=-'], await stowage(version, 'install', ...flags));
-  await cluster.kubectl(['rollout', 'status', '--namespace', HOME_NAMESPACE, 'deployment/stowage']);
 }
+
+const rollOut = () =>
+  cluster.kubectl(['rollout', 'status', '--namespace', HOME_NAMESPACE, 'deployment/stowage']);
+const ownPods = () => new Objects(cluster.admin, HOME_NAMESPACE).list(pods);
 
 describe.skipIf(!release)('when the Deployment of 0.1.0 is upgraded without a pause', () => {
   beforeAll(async () => {
@@ -44,13 +47,14 @@ describe.skipIf(!release)('when the Deployment of 0.1.0 is upgraded without a pa
     cluster = await openNode(node.folder);
     ns = await cluster.newNamespace();
     await install(OLD);
+    await rollOut();
     await cluster.apply(oldExample('db-component/postgresql.yaml'));
     await Promise.all([startDatabase(ns, 'orders'), startWebServer(ns, 'web')]);
     await startRun(ns, 'checking', { first: WAIT });
     await reaches('checking', 'Validation');
     before = await lifeOf(ns, 'orders');
 
-    // Its first steps fall to the old pod, and the rest to both or to the new one.
+    // Its first steps fall to the old pod, and the rest to the new one.
     await startRun(ns, 'starting', {});
     await install(NEW);
   });
@@ -60,16 +64,18 @@ describe.skipIf(!release)('when the Deployment of 0.1.0 is upgraded without a pa
     await node?.stop();
   });
 
-  test('one pod of the new image takes over, at its first try', async () => {
-    const home = new Objects(cluster.admin, HOME_NAMESPACE);
-    await until(async () =>
-      expect(await home.list(pods)).toMatchObject([
-        {
-          spec: { containers: [{ image: NEW.image }] },
-          status: { containerStatuses: [{ ready: true, restartCount: 0 }] },
-        },
-      ]),
-    );
+  test('the old pod is stopped before the new one is made, which starts at its first try', async () => {
+    const imageOf = ({ spec }) => spec.containers[0].image;
+    const staying = await until(async () => {
+      const all = await ownPods();
+      expect(all.map(imageOf)).toContain(NEW.image);
+      return all.filter(({ metadata }) => !metadata.deletionTimestamp);
+    });
+    expect(staying.map(imageOf)).toEqual([NEW.image]);
+
+    await rollOut();
+    const started = { status: { containerStatuses: [{ ready: true, restartCount: 0 }] } };
+    await until(async () => expect(await ownPods()).toMatchObject([started]));
   });
 
   test('the runs that were under way pass, and leave nothing', async () => {
