@@ -23,6 +23,8 @@ const SINGLES = 10;
 const SINGLE_GAP_MS = 200;
 /** Lets the rate limits recover from the single claims. */
 const REST_MS = 500;
+/** Azure's rate limit, with time to spare. */
+const MS_PER_WRITE = 200;
 const CLASS = 'azure';
 
 /** Claims, and the moment at which each was seen bound, by the name of its disk. */
@@ -60,7 +62,7 @@ class Load {
     await poll(
       `${count} claims to be bound`,
       async () => names.every((name) => this.boundAt.has(name)),
-      GIVE_UP_MS,
+      GIVE_UP_MS + count * MS_PER_WRITE,
     );
     return names;
   }
